@@ -1,0 +1,1 @@
+"""Data sets, training, proofs and experiments for codemend."""
