@@ -1,0 +1,116 @@
+"""Read HTML as Sphinx, MkDocs and Markdown renderers write it."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import groupby
+from urllib.parse import urljoin
+
+from bs4 import BeautifulSoup, Tag
+from bs4.element import PageElement, PreformattedString
+
+from codemend.learn.documents.blocks import REFERENCE, Block, Code, Item, Paragraph, Section, nest, paragraph
+
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_CONTAINERS = frozenset(
+    {"p", "div", "section", "article", "main", "blockquote", "details", "summary", "body", "html", "header"}
+    | {"ul", "ol", "li", "dl", "dt", "dd", "table", "tbody", "tr", "td", "th", *_HEADINGS}
+)
+_SKIPPED_TAGS = frozenset(
+    {"script", "style", "nav", "footer", "pre", "head", "thead", "button", "svg", "template"}
+)
+_SKIPPED_CLASSES = frozenset(
+    {"headerlink", "toctree-wrapper", "contents", "toc", "admonition-title", "footnote-reference", "badge"}
+)
+_REFERENCE_LINK = re.compile(
+    r"/(?:issues?|pull|commit|ticket|merge_requests)/\w|[?&]bpo=|github\.com/[\w-]+/?$"
+)
+_FULL_NAME = re.compile(r"[^\W\d]\w*(?:\.\w+)+")
+
+
+@dataclass(frozen=True)
+class _Heading:
+    level: int
+    section: Section
+
+
+def read_html(text: str, url: str | None = None, inventory: Mapping[str, str] | None = None) -> Section:
+    """Outline the main part of a page. `inventory` gives the full name that a link's address stands for."""
+    page = BeautifulSoup(text, "html.parser")
+    main = page.find("article") or page.find(role="main") or page.find("main") or page
+    sections = [(0, Section(Paragraph("")))]
+    for part in _Reader(url or "", inventory or {}).parts(main):
+        if isinstance(part, _Heading):
+            sections.append((part.level, part.section))
+        else:
+            sections[-1][1].blocks.append(part)
+    return nest(sections)
+
+
+def _is_shown(node: PageElement) -> bool:
+    if isinstance(node, Tag):
+        return node.name not in _SKIPPED_TAGS and _SKIPPED_CLASSES.isdisjoint(
+            node.get_attribute_list("class")
+        )
+    return not isinstance(node, PreformattedString)
+
+
+def _is_container(node: PageElement) -> bool:
+    return isinstance(node, Tag) and node.name in _CONTAINERS
+
+
+def _anchor(heading: Tag) -> str | None:
+    # MkDocs names the heading, and Sphinx the section around it.
+    around = heading.parent if heading.find_previous_sibling(_HEADINGS) is None else None
+    anchor = heading.get("id") or (around and around.get("id"))
+    return str(anchor) if anchor else None
+
+
+@dataclass(frozen=True)
+class _Reader:
+    url: str
+    inventory: Mapping[str, str]
+
+    def parts(self, parent: Tag) -> Iterator[Block | _Heading]:
+        for is_container, run in groupby(filter(_is_shown, parent.children), _is_container):
+            if is_container:
+                for node in run:
+                    assert isinstance(node, Tag)
+                    yield from self._container(node)
+            elif (text := paragraph(self._inline(run))).text:
+                yield text
+
+    def _container(self, node: Tag) -> Iterator[Block | _Heading]:
+        if node.name in _HEADINGS:
+            title = paragraph(self._inline(node.children))
+            yield _Heading(_HEADINGS.index(node.name) + 1, Section(title, anchor=_anchor(node)))
+        elif node.name in ("li", "tr"):
+            blocks = [part.section.title if isinstance(part, _Heading) else part for part in self.parts(node)]
+            yield Item(tuple(blocks)) if node.name == "li" else Item.row(blocks)
+        else:
+            yield from self.parts(node)
+
+    def _inline(self, siblings: Iterable[PageElement], target: str | None = None) -> Iterator[str | Code]:
+        for node in filter(_is_shown, siblings):
+            if not isinstance(node, Tag):
+                yield node.get_text()
+            elif node.name in ("code", "tt", "cite"):
+                yield Code(node.get_text(), target)
+            elif node.name == "br":
+                yield " "
+            elif node.name != "a":
+                yield from self._inline(node.children, target)
+            elif _REFERENCE_LINK.search(str(node.get("href"))) and " " not in node.get_text().strip():
+                yield REFERENCE
+            else:
+                yield from self._inline(node.children, self._target(node))
+
+    def _target(self, link: Tag) -> str | None:
+        address = str(link.get("href", ""))
+        try:
+            listed = self.inventory.get(urljoin(self.url, address))
+        except ValueError:
+            return None
+        anchor = address.partition("#")[2].removeprefix("module-")
+        names = (name for name in (str(link.get("title", "")), anchor) if _FULL_NAME.fullmatch(name))
+        return listed or next(names, None)
