@@ -1,0 +1,1 @@
+"""Rules, packs, API tables and versions."""

@@ -1,0 +1,1 @@
+"""Finding deprecated uses and planning their fixes."""

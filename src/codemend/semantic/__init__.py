@@ -1,0 +1,1 @@
+"""What names and expressions refer to."""

@@ -1,0 +1,1 @@
+"""Files and notebooks as text, and edits to them."""
