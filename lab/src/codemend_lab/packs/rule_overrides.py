@@ -1,0 +1,155 @@
+"""Templates and corrections that people write for the shipped packs. docs/proofs.md describes the files."""
+
+import dataclasses
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from codemend.catalog.api import Api
+from codemend.catalog.pack import Pack
+from codemend.catalog.rule import Rule, Witness
+from codemend.catalog.rulefile import expand, read_toml, rule_from_table
+from codemend.errors import CodemendError
+from codemend_lab.proving.records import read_records, with_verdict
+
+OVERRIDES = Path(__file__).parents[3] / "overrides"
+
+_OTHER_FILES = {"types.toml", "proving.toml"}
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Programs that the prover runs for a rule."""
+
+    uses: tuple[str, ...] = ()
+    lookalikes: tuple[str, ...] = ()
+    """Programs in which nothing may be reported, and nothing warns."""
+
+
+@dataclass(frozen=True)
+class Drop:
+    """A correction of the learner."""
+
+    symbols: re.Pattern[str]
+    only_new: bool
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """All that one library's files say, in the order of their names."""
+
+    rules: tuple[tuple[Rule, Examples], ...]
+    drops: tuple[Drop, ...]
+    examples: tuple[tuple[str, Examples], ...]
+    """By the symbol of a learned rule."""
+
+
+def read_overrides(folder: Path) -> Overrides:
+    """Read one library's folder, which need not exist."""
+    documents = {path: read_toml(path) for path in sorted(folder.glob("*.toml")) if path.name not in _OTHER_FILES}
+    for path, document in documents.items():
+        if unknown := document.keys() - {"rule", "drop", "example"}:
+            raise CodemendError(f'{path}: unknown key "{min(unknown)}"; write [[rule]], [[drop]] or [[example]]')
+
+    def read(kind: str, build: Callable[[dict[str, Any]], _T]) -> Iterator[_T]:
+        for path, document in documents.items():
+            for number, table in enumerate(document.get(kind, []), 1):
+                try:
+                    yield from map(build, expand(table))
+                except ValueError as error:
+                    raise CodemendError(f"{path}: {kind} {number}: {error}") from None
+
+    return Overrides(tuple(read("rule", _rule)), tuple(read("drop", _drop)), tuple(read("example", _example)))
+
+
+def _rule(table: dict[str, Any]) -> tuple[Rule, Examples]:
+    examples = _take_examples(table)
+    if not table.get("reason"):
+        raise ValueError('"reason" is missing')
+    if "proof" in table:
+        raise ValueError('"proof" comes from `codemend-lab prove`; give "examples" instead')
+    return rule_from_table(table), examples
+
+
+def _drop(table: dict[str, Any]) -> Drop:
+    if table.keys() - {"only"} != {"symbols", "reason"} or table.get("only", "new") != "new":
+        raise ValueError('it takes "symbols", "reason" and, to keep the finding, only = "new"')
+    globs = (".*".join(map(re.escape, symbol.split("*"))) for symbol in _strings(table, "symbols"))
+    return Drop(re.compile("|".join(globs)), only_new="only" in table)
+
+
+def _example(table: dict[str, Any]) -> tuple[str, Examples]:
+    examples = _take_examples(table)
+    if table.keys() != {"symbol"}:
+        raise ValueError('it takes "symbol", "examples" and "lookalikes"')
+    return table["symbol"], examples
+
+
+def _take_examples(table: dict[str, Any]) -> Examples:
+    examples = Examples(_strings(table, "examples"), _strings(table, "lookalikes"))
+    table.pop("examples", None)
+    table.pop("lookalikes", None)
+    return examples
+
+
+def _strings(table: dict[str, Any], key: str) -> tuple[str, ...]:
+    values = table.get(key, [])
+    if not isinstance(values, list) or not all(isinstance(value, str) for value in values):
+        raise ValueError(f'"{key}" must be a list of strings')
+    return tuple(filter(None, values))
+
+
+def apply_overrides(pack: Pack, root: Path = OVERRIDES) -> Pack:
+    """Return the pack with its library's overrides, and with what the prover recorded about each rewrite."""
+    folder = root / pack.library
+    records = read_records(folder)
+    rules = (with_verdict(rule, records) for rule, _ in overridden(pack, read_overrides(folder)))
+    return dataclasses.replace(pack, rules=tuple(dict.fromkeys(rules)))
+
+
+def overridden(pack: Pack, overrides: Overrides) -> list[tuple[Rule, Examples]]:
+    """Return the overrides, then the learned rules that they leave. Overrides already in the pack are replaced."""
+    known: dict[str, list[Rule]] = defaultdict(list)
+    for rule in pack.rules:
+        known[_canonical(rule.symbol, pack.api)].append(rule)
+    written = [
+        (_inherit(rule, known[_canonical(rule.symbol, pack.api)]), examples) for rule, examples in overrides.rules
+    ]
+    # The engine tells variants by their symbol, so a learned rule takes the spelling of its overrides.
+    spellings = {_canonical(rule.symbol, pack.api): rule.symbol for rule, _ in written}
+    restated = {_use(rule, pack.api) for rule, _ in written}
+    examples = {_canonical(symbol, pack.api): programs for symbol, programs in overrides.examples}
+    learned = []
+    for rule in pack.rules:
+        drops = [drop for drop in overrides.drops if drop.symbols.fullmatch(rule.symbol)]
+        if Witness.OVERRIDE in rule.witnesses or _use(rule, pack.api) in restated or not all(d.only_new for d in drops):
+            continue
+        if drops:
+            rule = dataclasses.replace(rule, new=None, becomes=(), proof=None, available=None, replacement=None)
+        symbol = _canonical(rule.symbol, pack.api)
+        rule = dataclasses.replace(rule, symbol=spellings.get(symbol, rule.symbol))
+        learned.append((rule, examples.get(symbol, Examples())))
+    return written + learned
+
+
+def _canonical(text: str, api: Api) -> str:
+    return re.sub(r"^[\w.]+", lambda path: api.canonical(path[0]), text)
+
+
+def _use(rule: Rule, api: Api) -> tuple[object, ...]:
+    return _canonical(rule.symbol, api), _canonical(rule.old, api), rule.where, rule.absent, rule.matches
+
+
+def _inherit(rule: Rule, namesakes: list[Rule]) -> Rule:
+    witnesses = {witness for namesake in namesakes for witness in namesake.witnesses} | {Witness.OVERRIDE}
+    return dataclasses.replace(
+        rule,
+        since=rule.since or next((other.since for other in namesakes if other.since), None),
+        removed=rule.removed or next((other.removed for other in namesakes if other.removed), None),
+        url=rule.url or next((other.url for other in namesakes if other.url), None),
+        witnesses=tuple(witness for witness in Witness if witness in witnesses),
+    )
