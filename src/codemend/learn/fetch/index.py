@@ -5,7 +5,7 @@ import ipaddress
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import platformdirs
@@ -16,6 +16,7 @@ from unearth.collector import IndexPage, parse_html_page, parse_json_response
 
 from codemend.errors import CodemendError
 from codemend.learn.fetch.addresses import Unreachable, origin, shown
+from codemend.learn.fetch.archives import digest_of
 from codemend.learn.fetch.metadata import parse_filename
 from codemend.learn.fetch.pipconfig import PipSettings, read_pip_settings
 from codemend.learn.fetch.web import MIB, Denied, NotFound, Web, local_path
@@ -89,6 +90,16 @@ class Index:
         if not (path.exists() and _has_hash(archive, path)):
             save(self.web, archive, path)
         return path
+
+    def pinned(self, name: str, filename: str, sha256: str, folder: Path | None = None) -> Path:
+        """Return the path of one exact file. The index is asked only if `folder` does not hold it."""
+        path = (folder or self.cache / "archives") / filename
+        if path.exists() and digest_of(path) == sha256:
+            return path
+        offered = next((archive for archive in self.archives(name) if archive.filename == filename), None)
+        if not offered:
+            raise CodemendError(f"{filename} is not on pip's indexes")
+        return self.download(replace(offered, hash=("sha256", sha256)), folder)
 
     def _admit(self, url: str) -> str:
         scheme, host, port = origin(url)
