@@ -43,9 +43,7 @@ def _advance(
 ) -> list[Hypothesis]:
     """Extend the likeliest derivations until `width` different ones pass this mention, or end."""
     order = count()
-    agenda: list[tuple[float, int, State, Move | None]] = [
-        (-s, next(order), state, None) for s, state in beam
-    ]
+    agenda: list[tuple[float, int, State, Move | None]] = [(-s, next(order), state, None) for s, state in beam]
     reached: dict[Hashable, Hypothesis] = {}
     limit = math.inf
     for step in count():

@@ -51,8 +51,7 @@ _CLASSES = {
     "pendingdeprecationwarning userwarning",
     "raise": "raise raises raised raising emit emits emitted emitting issue issues throw throws",
     "return": "return returns returned returning",
-    "undo": "undeprecate undeprecated un-deprecate un-deprecated restore restored revert reverted "
-    "reinstate reinstated",
+    "undo": "undeprecate undeprecated un-deprecate un-deprecated restore restored revert reverted reinstate reinstated",
     "previously": "previously formerly old legacy already long unused",
     "future": "future upcoming next later eventually soon",
     "release": "release releases version versions",
@@ -75,9 +74,7 @@ KIND_WORDS = frozenset(
 )
 """Classes of the words that say what kind of thing a name is."""
 
-GONE_WORDS = frozenset(
-    {"deprecated", "deprecate", "deprecation", "removed", "remove", "renamed", "moved", "replaced"}
-)
+GONE_WORDS = frozenset({"deprecated", "deprecate", "deprecation", "removed", "remove", "renamed", "moved", "replaced"})
 """Classes of the words that say that a name goes."""
 
 GRAMMAR_WORDS = frozenset({"be", "have", "modal", "not", "the", "and", "of", "to", "when", "other"})

@@ -25,7 +25,7 @@ class Move(StrEnum):
     ATTR = "unary_x(attr)"
     FUNC = "unary_x(func)"
     NS = "unary_x(ns)"
-    CALL = "unary_x(call)"  # Ours: the parameters written in a mention's own brackets.
+    CALL = "unary_x(call)"  # Ours: a function and its parameter in one mention, "f(x=1)" or "f.x".
     LEFT_FUNC = "reduce_lx(func)"
     LEFT_FUNC_EACH = "reduce_lx_each(func)"
     RIGHT_FUNC = "reduce_rx(func)"
@@ -38,6 +38,7 @@ class Move(StrEnum):
     REUSE_ARGS = "reuse_args_rx"
     REUSE_FUNCS = "reuse_funcs_rx"
     REUSE_NS = "reuse_ns_rx"
+    REUSE_OWNER = "reuse_owner_rx"  # Ours: "A and its method f".
     ONE_DEPR = "unary_x(depr)"
     DEPR = "reduce_rx(depr)"
     MORE_DEPR = "reduce_lx(depr)"
@@ -97,9 +98,7 @@ class State(NamedTuple):
     def pairs(self) -> tuple[Pair, ...]:
         """The pairs found so far, less any parameter whose function was never named."""
         names = ([child.name for child in pair.children] for pair in self.found)
-        return tuple(
-            (old.expr, new[0].expr if new and new[0].path else None) for old, *new in names if old.path
-        )
+        return tuple((old.expr, new[0].expr if new and new[0].path else None) for old, *new in names if old.path)
 
 
 def legal_moves(state: State, mentions: Sequence[Mention]) -> list[Move]:
@@ -108,7 +107,8 @@ def legal_moves(state: State, mentions: Sequence[Mention]) -> list[Move]:
     if state.open and state.open[-1].label == "code":
         mention = mentions[state.open[-1].mention]
         moves += [Move.ATTR, Move.FUNC, Move.NS]
-        moves += [Move.ARG] * ("." not in mention.path) + [Move.CALL] * bool(mention.args)
+        dotted = "." in mention.path
+        moves += [Move.ARG] * (not dotted) + [Move.CALL] * bool(mention.args if mention.called else dotted)
         if not mention.called:
             return moves
         state = _label(state, mention, Move.FUNC)
@@ -137,8 +137,10 @@ def apply_move(state: State, move: Move, mentions: Sequence[Mention]) -> State:
 
 def _label(state: State, mention: Mention, move: Move) -> State:
     index, path = state.open[-1].mention, mention.path
-    if move is Move.CALL:
+    if move is Move.CALL and mention.called:
         nodes = [Node("func", index, Name(path, True, arg)) for arg in mention.args]
+    elif move is Move.CALL:
+        nodes = [Node("func", index, Name(Name(path).namespace, True, Name(path).leaf))]
     elif move is Move.ARG:
         nodes = [Node("arg", index, Name("", True, path))]
     elif move is Move.ATTR or move is Move.NS:
@@ -235,6 +237,8 @@ def _borrowings(state: State) -> list[Move]:
             moves.append(Move.REUSE_FUNCS)
         if any(_is_member(n) and not n.owned for n in nodes) and any("." in s.name.path for s in sources):
             moves.append(Move.REUSE_NS)
+        if any(map(_lacks_ns, nodes)) and sources[-1].label == "attr":
+            moves.append(Move.REUSE_OWNER)
     return moves
 
 
@@ -282,6 +286,11 @@ def _borrow_ns(node: Node, source: Node) -> Node:
     return node._replace(name=node.name.within(source.name.namespace), owned=True)
 
 
+def _reuse_owner(closed: Nodes, nodes: Nodes) -> tuple[Nodes, Nodes]:
+    owner = _sources(closed[-1])[-1]
+    return closed, tuple(_as_member(node, owner) if _lacks_ns(node) else node for node in nodes)
+
+
 def name_pieces(text: str) -> frozenset[str]:
     """Split an identifier or expression into its lower-case words."""
     return frozenset(piece.lower() for piece in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", text))
@@ -294,10 +303,7 @@ def _closest(nodes: Nodes, candidates: Nodes) -> list[int]:
         return places
     theirs = [name_pieces(candidate.name.expr) for candidate in candidates]
     return [
-        max(
-            (len(own & other) / (len(own | other) or 1), -abs(at - place), at)
-            for at, other in enumerate(theirs)
-        )[2]
+        max((len(own & other) / (len(own | other) or 1), -abs(at - place), at) for at, other in enumerate(theirs))[2]
         for own, place in zip((name_pieces(node.name.expr) for node in nodes), places, strict=True)
     ]
 
@@ -373,9 +379,7 @@ def _spread(
     lacks: Callable[[Node], bool], join: Callable[[Node, Node], Node], closed: Nodes, owners: Nodes
 ) -> tuple[Nodes, Nodes]:
     pairs = (
-        tuple(
-            join(side, owner) if lacks(side) and lacks(pair.children[0]) else side for side in pair.children
-        )
+        tuple(join(side, owner) if lacks(side) and lacks(pair.children[0]) else side for side in pair.children)
         for pair in closed[0].children
         for owner in owners
     )
@@ -391,6 +395,7 @@ _EFFECTS: dict[Move, Callable[[Nodes, Nodes], tuple[Nodes, Nodes]]] = {
     Move.REUSE_NS: partial(_reuse, _borrow_ns),
     **dict.fromkeys((Move.ONE_DEPR, Move.DEPR, Move.MORE_DEPR), partial(_close, "depr")),
     **dict.fromkeys((Move.ONE_REPL, Move.REPL, Move.MORE_REPL), partial(_close, "repl")),
+    Move.REUSE_OWNER: _reuse_owner,
     Move.SWAP: _swap,
     **dict.fromkeys((Move.ONE_ROOT, Move.ROOT, Move.LEFT_ROOT), partial(_finish, False)),
     Move.MATCH_ROOT: partial(_finish, True),

@@ -28,6 +28,7 @@ _COSTS = {
     Move.REUSE_NS: 0.2,
     Move.REUSE_FUNCS: 0.1,
     Move.REUSE_ARGS: 0.1,
+    Move.REUSE_OWNER: 0.3,
 }
 _FORM_COSTS = {Form.WORD: 0.45, Form.CODE: 0.05}
 _POINTING_WORDS = GONE_WORDS | {"use", "instead", "favor", "alternative"}
@@ -36,6 +37,8 @@ _POINTING_WORDS = GONE_WORDS | {"use", "instead", "favor", "alternative"}
 def derive(example: Example, passage: Passage) -> tuple[Move, ...] | None:
     """Return moves over `passage.mentions` that give exactly the example's pairs, or None."""
     goal = _Goal(example, passage)
+    if not goal.needed <= goal.ahead[0]:
+        return None
     # Rewarding progress gives up the cheapest derivation, but gets through long lists.
     return goal.search(haste=0.0) or goal.search(haste=1.0)
 
@@ -54,9 +57,9 @@ class _Goal:
     def __init__(self, example: Example, passage: Passage) -> None:
         self.example, self.mentions = example, passage.mentions
         self.pairs = [(self._name(old), self._name(new) if new else None) for old, new in example.pairs]
-        self.olds = [old for old, _ in self.pairs]
-        self.news = [new for _, new in self.pairs if new]
-        self.needed = {part for name in self.olds + self.news for part in _parts(name)}
+        self.sides = ({old for old, _ in self.pairs}, {new for _, new in self.pairs if new})
+        self.known_targets: dict[tuple[bool, Name], set[Name]] = {}
+        self.needed = {part for side in self.sides for name in side for part in _parts(name)}
         self.parts = [{*mention.path.split("."), *mention.args} for mention in self.mentions]
         self.ahead: list[set[str]] = [set()]
         for parts in reversed(self.parts):
@@ -79,10 +82,10 @@ class _Goal:
 
     def search(self, haste: float) -> tuple[Move, ...] | None:
         order = count()
-        agenda = [(0.0, 0, State())]
+        agenda = [(0.0, 0, State(), frozenset[str]())]
         seen = set()
         while agenda and len(seen) < _MAX_STATES:
-            cost, _, state = heapq.heappop(agenda)
+            cost, _, state, held = heapq.heappop(agenda)
             moves = legal_moves(state, self.mentions)
             key = (state.position, state.stack, Move.SKIP in moves)
             if key in seen:
@@ -90,66 +93,78 @@ class _Goal:
             seen.add(key)
             if not moves and self._reached(state):
                 return state.moves
-            held = {part for node in state.stack for part in _node_parts(node)}
             for move in moves:
                 if self._worth_trying(state, move, held):
                     after = apply_move(state, move, self.mentions)
                     if move is Move.SKIP or move is Move.SHIFT or self._viable(after):
                         step = self._cost(state, move, held) - haste * (after.position - state.position)
-                        heapq.heappush(agenda, (cost + step, -next(order), after))
+                        taken = held | self.parts[state.position] if move is Move.SHIFT else held
+                        heapq.heappush(agenda, (cost + step, -next(order), after, taken))
         return None
 
     def _reached(self, state: State) -> bool:
         whole = len(state.stack) == bool(state.found) and len(state.found) == len(state.pairs)
         return whole and exact_match(self.example, state.pairs)
 
-    def _worth_trying(self, state: State, move: Move, held: set[str]) -> bool:
+    def _worth_trying(self, state: State, move: Move, held: frozenset[str]) -> bool:
         if state.open and state.open[-1].label == "code":
             return move in LABELLING
         if move is Move.SHIFT:
             return self.mentions[state.position].path.rpartition(".")[2] in self.needed
         return move is not Move.SKIP or self.needed <= held | self.ahead[state.position + 1]
 
-    def _cost(self, state: State, move: Move, held: set[str]) -> float:
+    def _cost(self, state: State, move: Move, held: frozenset[str]) -> float:
         if move is Move.SHIFT:
             return self.shift_costs[state.position] + 0.7 * (self.parts[state.position] <= held)
         return _COSTS.get(move, 0.0)
 
     def _viable(self, state: State) -> bool:
-        if not all(self._fits(node, self.olds + self.news) for node in state.open[-2:]):
-            return False
         if state.open:
-            return True
+            # All open constituents end up on the same side of the clause.
+            return any(all(self._targets(node) & side for node in state.open) for side in self.sides)
         top = state.closed[-1]
-        if top.label != "root":
-            names = self.olds if top.label == "depr" else self.news
-            return all(self._fits(node, names) for node in top.children)
-        return all(self._pair_fits(pair, state.position) for pair in top.children)
+        if top.label == "root":
+            return all(self._pair_fits(pair, state.position) for pair in top.children)
+        side = self.sides[top.label == "repl"]
+        if top.label == "repl" and len(state.closed) == 1 + bool(state.found):
+            return all(self._targets(node) & side for node in top.children)
+        return all(self._completions(node, state.position) & side for node in top.children)
 
     def _pair_fits(self, pair: Node, position: int) -> bool:
-        found, *rest = pair.children
-        for old, new in self.pairs:
-            if self._fits(found, [old]):
-                if rest and new and self._fits(rest[0], [new]):
-                    return True
-                if not rest and (not new or (old.arg or old.leaf) in self.ahead[position]):
-                    return True
-        return False
-
-    def _fits(self, node: Node, names: Sequence[Name]) -> bool:
-        """Tell whether a constituent is the inner part of one of the names, or a namespace in one."""
-        path, call, arg = node.name
-        path = "." + self.example.unprefixed(path) if path else ""
-        if node.label == "ns":
-            return any(f"{path}." in f".{name.path}" for name in names)
+        olds, *news = (self._completions(side, position) for side in pair.children)
+        if news:
+            return any(old in olds and new in news[0] for old, new in self.pairs)
+        # A name that comes up again can still be given its replacement.
         return any(
-            call == name.call and arg in ("", name.arg) and f".{name.path}".endswith(path) for name in names
+            old in olds and (not new or (old.arg or old.leaf) in self.ahead[position]) for old, new in self.pairs
         )
+
+    def _completions(self, node: Node, position: int) -> set[Name]:
+        """Find the names that a closed constituent is, or can become with owners yet to be read."""
+        own = _parts(node.name)
+        return {
+            name
+            for name in self._targets(node)
+            if name.arg == node.name.arg and all(p in own or p in self.ahead[position] for p in _parts(name))
+        }
+
+    def _targets(self, node: Node) -> set[Name]:
+        """Find the names of which a constituent is the inner part, or a namespace."""
+        key = (node.label == "ns", node.name)
+        if key not in self.known_targets:
+            path, call, arg = node.name
+            path = "." + self.example.unprefixed(path) if path else ""
+            self.known_targets[key] = {
+                name
+                for name in self.sides[0] | self.sides[1]
+                if (
+                    f"{path}." in f".{name.path}"
+                    if node.label == "ns"
+                    else call == name.call and arg in ("", name.arg) and f".{name.path}".endswith(path)
+                )
+            }
+        return self.known_targets[key]
 
 
 def _parts(name: Name) -> list[str]:
     return [part for part in (*name.path.split("."), name.arg) if part]
-
-
-def _node_parts(node: Node) -> list[str]:
-    return [part for child in node.children for part in _node_parts(child)] or _parts(node.name)
