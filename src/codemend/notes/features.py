@@ -9,11 +9,11 @@ import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from codemend.notes.lexicon import GONE_WORDS, GRAMMAR_WORDS, KIND_WORDS
+from codemend.notes.lexicon import GONE_WORDS, GRAMMAR_WORDS, KIND_WORDS, word_class
 from codemend.notes.passage import Form, Mention, Passage, Token
 from codemend.notes.transitions import Node, State, name_pieces
 
-FEATURE_VERSION = 1
+FEATURE_VERSION = 2
 SLOTS = 5
 """The number of mentions that a state looks at."""
 
@@ -26,8 +26,10 @@ _LOOKS = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _VERB = re.compile(r"(get|set|is|has|to|from|use|make|add|create|read|write|on|as|with|max|min|n|num)_")
+_FIXED_VALUE = re.compile(r"['\"]|\b(?:\d|(?:True|False|None|object|str|int|float|bool)\b)")
 _BUILTIN_TYPES = frozenset({"str", "int", "float", "bool", "list", "dict", "tuple", "set", "bytes", "object"})
 _JOINTS = frozenset({",", "and", "or", "/", "&", "the"})
+_ANAPHORS = frozenset({"this", "these", "it", "they", "both"})
 _LINKS = GONE_WORDS | {"use", "favor", "instead", "alias", "replaces", "alternative", "add", "passing", "fix"}
 _REACH = 12
 """How many tokens to either side of a list are searched for its cues."""
@@ -53,6 +55,8 @@ def _origin(mention: Mention, library: str) -> str:
         return "own" + dot
     if head in sys.stdlib_module_names and library not in ("python", "cpython"):
         return "standard" + dot
+    if dot and (len(head) < 4 or head in ("self", "cls")):
+        return "variable"
     return "type" if head in _BUILTIN_TYPES else dot + "." * (mention.path.count(".") > 1)
 
 
@@ -73,7 +77,8 @@ class Features:
             for token, word in zip(tokens, self.words, strict=True)
         ]
         self.shapes = [_shape(mention) for mention in mentions]
-        self.pieces = [name_pieces(mention.path.rpartition(".")[2]) for mention in mentions]
+        self.leaves = [mention.path.rpartition(".")[2] for mention in mentions]
+        self.pieces = [name_pieces(leaf) for leaf in self.leaves]
         self.names = dict(zip((mention.token for mention in mentions), self._names(), strict=True))
 
     def _names(self) -> Iterator[list[str]]:
@@ -82,16 +87,31 @@ class Features:
         to_come = Counter(mention.path.rpartition(".")[2] for mention in mentions)
         owners = {part for mention in mentions for part in mention.path.split(".")[:-1]}
         args = {arg for mention in mentions for arg in mention.args}
+        called = {mention.path.rpartition(".")[2] for mention in mentions if mention.called}
+        longest = {m.path.rpartition(".")[2]: m.path for m in sorted(mentions, key=lambda m: len(m.path))}
         seen: set[str] = set()
         pieces: set[str] = set()
         for mention, shape, own_pieces in zip(mentions, self.shapes, self.pieces, strict=True):
             namespace, _, leaf = mention.path.rpartition(".")
             to_come[leaf] -= 1
             verb = _VERB.match(leaf)
+            written = self.passage.tokens[mention.token].text
+            inside = written.partition("(")[2]
             facts = {
+                "string": written[0] in "'\"",
+                "starred": written[0] == "*",
+                "decorator": written[0] == "@",
+                "import": " import " in f" {written}",
+                "called-somewhere": leaf in called,
+                "fuller-elsewhere": longest[leaf].endswith(f".{mention.path}"),
+                "fixed-value": bool(_FIXED_VALUE.search(inside)),
+                "nested": bool(re.search(r"[(\[]|\w\.\w", inside)),
+                "several": "," in inside,
+                "configuration": any(word_class(part.lower()) == "option" for part in namespace.split(".")),
+                "trailing-underscore": leaf.endswith("_"),
                 "called": mention.called,
-                "keyword": mention.called and "=" in self.passage.tokens[mention.token].text,
-                "no-value": mention.value in ("", "...") or "=..." in self.passage.tokens[mention.token].text,
+                "keyword": "=" in inside,
+                "no-value": mention.value in ("", "...") or "=..." in inside or "=)" in inside,
                 "repeated": mention.path in seen,
                 "leaf-repeated": f".{leaf}" in seen,
                 "sibling": f"{namespace}." in seen and bool(namespace),
@@ -126,6 +146,7 @@ class Features:
     def mentions(self) -> Iterator[list[str]]:
         """Describe each mention by its neighbours, and by those of the list that it is in."""
         words, classes = ["^"] * 3 + self.words + ["$"] * 3, ["^"] * 3 + self.classes + ["$"] * 3
+        anaphors = self._anaphors()
         for mention, (first, last) in zip(self.passage.mentions, self._lists(), strict=True):
             at, start, end = mention.token + 3, first + 3, last + 4
             form = self.passage.tokens[mention.token].form
@@ -145,12 +166,26 @@ class Features:
                 f"m:after3={'|'.join(classes[end : end + 3])}",
                 f"m:links={links[0]}|{links[1]}",
                 f"m:kinds={kinds[0]}|{kinds[1]}",
+                f"m:anaphor={anaphors.get(self.passage.sentences[mention.token])}",
                 f"m:left={'|'.join(left[:2])}",
                 f"m:right={'|'.join(right[:2])}",
                 f"m:sentence={min(self.passage.sentences[mention.token], 3)}",
                 *(f"m:in-left={cue}" for cue in dict.fromkeys(left[:4])),
                 *(f"m:in-right={cue}" for cue in dict.fromkeys(right[:4])),
             ]
+
+    def _anaphors(self) -> dict[int, str]:
+        """Find the sentences that the next one speaks of as "this function", "these classes" and the like."""
+        return {
+            self.passage.sentences[at] - 1: kind
+            for at, kind in enumerate(self.classes)
+            if kind in KIND_WORDS and not _ANAPHORS.isdisjoint(self.words[max(at - 4, 0) : at])
+        }
+
+    def namesakes(self) -> list[int]:
+        """Number the mentions so that those that end in the same name have the same number."""
+        numbers: dict[str, int] = {}
+        return [numbers.setdefault(leaf, index) for index, leaf in enumerate(self.leaves)]
 
     def _lists(self) -> list[tuple[int, int]]:
         """For each mention, find the first and last tokens of the "a, b and c" that holds it."""
@@ -201,6 +236,12 @@ class Features:
             f"s:source={source and _label(source)}|{top and _label(top)}",
             f"s:below={below and _label(below)}|{top and _label(top)}",
         ]
+        if state.stack:
+            held = _held(state)
+            for role, index in (("ahead", ahead), ("top", slots[1] if nodes else -1)):
+                if index >= 0:
+                    found.append(f"{role}:held={held.get(self.leaves[index])}")
+            found.append(f"s:orphans={'orphan' in held.values()}|{groups}")
         if len(closed) > 1 and not nodes:
             found.append(f"s:sides={_compare(len(closed[-1].children), len(closed[-2].children))}")
         if top and ahead >= 0:
@@ -225,6 +266,28 @@ class Features:
             f"{role}:likeness={likeness}|{one.path.partition('.')[0] == other.path.partition('.')[0]}",
             f"{role}:shapes={self.shapes[first]}|{self.shapes[second]}",
         ]
+
+
+def _held(state: State) -> dict[str, str]:
+    """Say how each of the latest names on the stack is used there."""
+    uses = [(node, "open") for node in state.open[-_REACH:-1]]
+    for group in state.closed:
+        for child in group.children[-_REACH:]:
+            if group.label != "root":
+                uses.append((child, group.label))
+            elif len(child.children) == 1:
+                uses.append((child.children[0], "alone"))
+            else:
+                uses += zip(child.children, ("old", "new"), strict=True)
+    if state.open and state.open[-1].label != "code":
+        uses.insert(0, (state.open[-1], "top"))
+    held = {}
+    for node, use in uses:
+        path, _, arg = node.name
+        held[path.rpartition(".")[2]] = use + " function" * bool(arg)
+        if arg:
+            held[arg] = f"{use} argument" if path or use == "top" else "orphan"
+    return held
 
 
 def _last_name(group: Node) -> Node:

@@ -6,8 +6,8 @@ A class lets what was learned about one word carry over to a rarer word that doe
 from functools import cache
 
 _CLASSES = {
-    "deprecated": "deprecated obsolete obsoleted discouraged superseded retired unsupported outdated",
-    "deprecate": "deprecate deprecates deprecating",
+    "deprecated": "deprecated depreciated pending-deprecated soft-deprecated long-deprecated obsolete obsoleted discouraged superseded retired unsupported outdated",
+    "deprecate": "deprecate depreciate deprecates deprecating",
     "deprecation": "deprecation deprecations removal removals",
     "removed": "removed dropped deleted gone eliminated expired privatized",
     "remove": "remove removes removing drop drops dropping delete deletes deleting expire retire privatize",
@@ -32,7 +32,7 @@ _CLASSES = {
     "classes": "classes exceptions mixins subclasses enums",
     "module": "module package submodule subpackage namespace",
     "modules": "modules packages submodules subpackages namespaces",
-    "option": "option options setting settings flag flags rcparam rcparams config configuration environment "
+    "option": "option options setting settings flag flags rc rcparam rcparams config configuration environment "
     "command cli key keys",
     "value": "value values string strings integer integers int float floats bool boolean list lists tuple "
     "tuples dict dicts none true false type types dtype dtypes input inputs scalar scalars",
@@ -47,6 +47,7 @@ _CLASSES = {
     "fix": "fix fixed fixes fixing bug bugfix regression avoid avoided silence silenced suppress resolve "
     "resolved address addressed prevent",
     "change": "change changed changes changing update updated updates improve improved",
+    "enforce": "enforce enforced disallow disallowed disallowing finalize finalized",
     "warning": "warning warnings warn warns deprecationwarning deprecationwarnings futurewarning "
     "pendingdeprecationwarning userwarning",
     "raise": "raise raises raised raising emit emits emitted emitting issue issues throw throws",

@@ -52,6 +52,7 @@ class Model:
             network.padded([self.ids(row) for row in features.mentions()]),
             np.array([mention.token for mention in passage.mentions]),
             np.zeros(len(passage.mentions), np.intp),
+            np.array(features.namesakes()),
         )
         encoding = network.encode(self.parameters, notes)
         roles = network.softmax(network.logits(self.parameters, "role", encoding.mentions))

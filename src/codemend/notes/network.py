@@ -1,7 +1,8 @@
 """The scorer's network, on NumPy.
 
-A bidirectional LSTM reads the tokens. A mention's vector joins its place in that reading, a summary of the
-whole note and its own features. A state's vector joins the mentions in view and the state's features.
+A bidirectional LSTM reads the tokens. A mention's vector joins its place in that reading, the places of
+the same name elsewhere, a summary of the whole note and its own features.
+A state's vector joins the mentions in view and the state's features.
 Features index one table of embeddings, whose row 0 is zero and pads the lists.
 """
 
@@ -24,6 +25,8 @@ class Notes(NamedTuple):
     mentions: Indices
     mention_tokens: Indices
     mention_notes: Indices
+    namesakes: Indices
+    """A number for each mention, shared within a note by those that end in the same name."""
 
 
 class Recurrence(NamedTuple):
@@ -43,6 +46,8 @@ class Encoding(NamedTuple):
     recurrence: Recurrence
     tokens: Floats
     notes: Floats
+    sharing: Floats
+    """Averages over each mention's other namesakes."""
     contexts: Floats
     mentions: Floats
 
@@ -70,11 +75,15 @@ def encode(weights: Parameters, notes: Notes, noise: tuple[Floats, Floats] | Non
     tokens = recurrence.hidden[1:][places].reshape(len(owners), -1)
     summaries = np.maximum.reduceat(tokens, starts)
 
-    contexts = np.hstack([tokens[notes.mention_tokens], summaries[notes.mention_notes]])
+    own = tokens[notes.mention_tokens]
+    sharing = (notes.namesakes[:, None] == notes.namesakes).astype(np.float32)
+    np.fill_diagonal(sharing, 0)
+    sharing /= np.maximum(sharing.sum(1, keepdims=True), 1)
+    contexts = np.hstack([own, sharing @ own, summaries[notes.mention_notes]])
     if noise:
         contexts *= noise[1]
     mentions = np.maximum(contexts @ weights["context"] + weights["features"][notes.mentions].sum(1), 0)
-    return Encoding(inputs, places, recurrence, tokens, summaries, contexts, mentions)
+    return Encoding(inputs, places, recurrence, tokens, summaries, sharing, contexts, mentions)
 
 
 def _recur(gates: Floats, recurrent: Floats) -> Recurrence:

@@ -12,9 +12,10 @@ _PATH = r"[^\W\d]\w*+(?:\.[^\W\d]\w*+)*+"
 _TOKEN = re.compile(
     rf"""
       (?::[\w:]{{1,20}}:)?(?P<ticks>``?)(?P<span>[^`]{{1,300}}+)(?P=ticks)(?P<brackets>\(\))?
-    | (?P<url>https?://[^\s)>]++)
+    | (?P<url>(?:https?://|[\w.]{{1,40}}\.(?:org|com|io)/)[^\s)>]*+)
+    | (?P<braces>(?<![\w.])[\w.]{{0,80}}+\{{\w*+(?:,\ ?\w++)++\}}(?:\w|\.\w)*+)
     | (?<!\w)(?P<quote>['"])(?P<quoted>[^\s'"`]{{1,80}}+)(?P=quote)(?!\w)
-    | (?P<plain>e\.g\b\.?|i\.e\b\.?|(?<=[\w`)])'s\b|[^\W\d]\w*+(?:-\w++)++)
+    | (?P<plain>e\.g\b\.?|i\.e\b\.?|(?<=[\w`)])'s\b|(?:deprecated|removed)(?=\.[A-Z])|[^\W\d]\w*+(?:-\w++)++)
     | (?P<number>v?\d\w*+(?:\.\w++)*+)
     | (?P<word>{_PATH}(?:\((?!s\))[^()`\n]{{0,120}}+\)|=[^\s,;)`=]*[^\s,;)`=.])?)
     | (?P<mark>\n|-+>|=>|\S)
@@ -24,6 +25,7 @@ _TOKEN = re.compile(
 _NAME = re.compile(rf"[~!@.*]*+(?P<path>{_PATH})(?:\((?P<args>.*)\)|\s*=(?!=)\s*(?P<value>.*))?", re.DOTALL)
 _IMPORT = re.compile(rf"(?:from ({_PATH}) )?import ({_PATH})(?: as \w+)?")
 _LISTED = re.compile(rf"{_PATH}(?:\(\))?(?:(?:, *| */ *){_PATH}(?:\(\))?)+")
+_BRACES = re.compile(r"([\w.]*)\{([\w, .]*,[\w, .]*)\}([\w.]*(?:\(\))?)")
 _CODE_LIKE = re.compile(r"[_.(=]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[a-z]\d")
 _TYPOGRAPHY = str.maketrans("‘’“”\r", "''\"\"\n")
 _LITERALS = frozenset({"None", "True", "False"})
@@ -95,6 +97,8 @@ def _tokens(text: str) -> Iterator[Token]:
             yield Token(written, Form.WORD, start, end, word_class(written.lower().removesuffix(".")))
         elif match["span"]:
             yield from _span_tokens(" ".join(match["span"].split()) + (match["brackets"] or ""), start, end)
+        elif match["braces"]:
+            yield from _span_tokens(written, start, end)
         elif match["quoted"]:
             yield Token(match["quoted"], Form.QUOTED, start, end)
         elif match["number"]:
@@ -106,7 +110,10 @@ def _tokens(text: str) -> Iterator[Token]:
 
 def _span_tokens(code: str, start: int, end: int) -> Iterator[Token]:
     """Yield one token for a code span, or one for each name if the span is a list of them."""
-    for index, part in enumerate(re.split("[,/]", code) if _LISTED.fullmatch(code) else [code]):
+    parts = re.split("[,/]", code) if _LISTED.fullmatch(code) else [code]
+    if braces := _BRACES.fullmatch(code):
+        parts = [braces[1] + part.strip() + braces[3] for part in braces[2].split(",")]
+    for index, part in enumerate(parts):
         if index:
             yield Token("," if "," in code else "/", Form.MARK, start, end)
         yield Token(part.strip(), Form.SPAN, start, end)
@@ -125,7 +132,7 @@ def _stands_like_a_name(tokens: Sequence[Token], index: int) -> bool:
     if token.word_class in GRAMMAR_WORDS or token.word_class in GONE_WORDS:
         return False
     around = [tokens[at] for at in (index - 1, index + 1) if 0 <= at < len(tokens)]
-    if any(other.word_class in KIND_WORDS for other in around):
+    if any(other.word_class in KIND_WORDS for other in around) or token.text == "kwargs":
         return True
     if token.word_class not in ("", "value") or token.text.endswith(("ly", "ed")):
         return False
@@ -139,7 +146,7 @@ def _mention(index: int, token: Token) -> Mention | None:
     if not name or name["path"] in _LITERALS:
         return None
     if name["args"] is None:
-        return Mention(index, name["path"], value=name["value"])
+        return Mention(index, name["path"].removesuffix(".py"), value=name["value"])
     if re.match(r"[^(]*\)", name["args"]):
         return None  # A chain such as `f().g()` is outside the grammar.
     keywords = re.findall(r"(?<!\w)([^\W\d]\w*+)\s*=(?!=)", name["args"])

@@ -237,7 +237,7 @@ def _borrowings(state: State) -> list[Move]:
             moves.append(Move.REUSE_FUNCS)
         if any(_is_member(n) and not n.owned for n in nodes) and any("." in s.name.path for s in sources):
             moves.append(Move.REUSE_NS)
-        if any(map(_lacks_ns, nodes)) and sources[-1].label == "attr":
+        if any(map(_lacks_ns, nodes)) and sources[-1].name.path:
             moves.append(Move.REUSE_OWNER)
     return moves
 

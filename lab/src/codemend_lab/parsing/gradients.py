@@ -64,13 +64,13 @@ def gradient(weights: Parameters, batch: Batch, rng: np.random.Generator, dropou
     d_mentions = head("role", encoding.mentions, [(_ROLE_WEIGHT, one_hot("role", batch.roles))])
     d_mentions = (d_mentions + d_slots @ weights["slots"].T) * (encoding.mentions > 0)
     found["context"] = encoding.contexts.T @ d_mentions
-    d_own, d_summary = np.hsplit(d_mentions @ weights["context"].T * masks[1], 2)
+    d_own, d_shared, d_summary = np.hsplit(d_mentions @ weights["context"].T * masks[1], 3)
 
     d_notes = head("kind", encoding.notes, [(1.0, one_hot("kind", batch.kinds))])
     d_notes += _scatter(notes.mention_notes[:, None], d_summary, len(d_notes))
     owners = encoding.places[2][:, 0]
     d_tokens = d_notes[owners] * (encoding.tokens == encoding.notes[owners])
-    d_tokens[notes.mention_tokens] += d_own
+    d_tokens[notes.mention_tokens] += d_own + encoding.sharing.T @ d_shared
     d_inputs = _through_time(weights, encoding, d_tokens, found) * masks[0]
 
     bags = [(notes.tokens, d_inputs), (notes.mentions, d_mentions), (features, d_states)]

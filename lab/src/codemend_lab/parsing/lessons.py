@@ -37,6 +37,7 @@ class Lesson:
     tokens: list[list[str]]
     mentions: list[list[str]]
     mention_tokens: list[int]
+    namesakes: list[int]
     steps: list[Step]
     roles: list[int]
     kind: int
@@ -71,7 +72,15 @@ def lesson(example: Example) -> Lesson | None:
         if len(legal) > 1:
             steps.append(Step(*features.state(state, range(len(mentions))), legal, move, also))
     tokens = [mention.token for mention in mentions]
-    return Lesson(list(features.tokens()), list(features.mentions()), tokens, steps, roles, bool(example.pairs))
+    return Lesson(
+        list(features.tokens()),
+        list(features.mentions()),
+        tokens,
+        features.namesakes(),
+        steps,
+        roles,
+        bool(example.pairs),
+    )
 
 
 class Batch(NamedTuple):
@@ -99,7 +108,14 @@ def as_batch(lesson: Lesson, model: Model) -> Batch:
     steps = lesson.steps
     places = np.array(lesson.mention_tokens)
     return Batch(
-        Notes(np.array([len(lesson.tokens)]), ids(lesson.tokens), ids(lesson.mentions), places, 0 * places),
+        Notes(
+            np.array([len(lesson.tokens)]),
+            ids(lesson.tokens),
+            ids(lesson.mentions),
+            places,
+            0 * places,
+            np.array(lesson.namesakes),
+        ),
         np.array([step.in_view for step in steps]).reshape(-1, SLOTS),
         ids([step.features for step in steps]),
         marked([step.legal for step in steps]),
@@ -124,6 +140,7 @@ def joined(batches: Sequence[Batch]) -> Batch:
             _stacked([note.mentions for note in notes]),
             np.concatenate([note.mention_tokens for note in notes]) + np.repeat(np.cumsum(lengths) - lengths, counts),
             np.repeat(np.arange(len(notes)), counts),
+            np.concatenate([note.namesakes for note in notes]) + np.repeat(np.cumsum(counts) - counts, counts),
         ),
         np.where(in_view < 0, -1, in_view + offsets[:, None]),
         _stacked([batch.features for batch in batches]),

@@ -67,8 +67,13 @@ class _Clause:
 
     def __init__(self, rng: random.Random, markup: float) -> None:
         self.rng, self.markup = rng, markup
-        self.counts = {"": 1, "*": rng.choice([1] * 14 + [2] * 4 + [3, 3, 5]), "+": rng.choice([2, 2, 3, 4])}
+        self.counts = {
+            "": 1,
+            "*": rng.choice([1] * 14 + [2] * 4 + [3, 3, 5]),
+            "+": rng.choice([1] * 9 + [2, 2, 2, 3, 4]),
+        }
         self.counts["+"] = min(self.counts["+"], max(2, 6 // self.counts["*"]))
+        self.callees = rng.choice(["{f}", "{f}", "{O}.{f}", "{C}.{g}", "{C}.{g}", "{C}.{f}", "{C}", "{m}.{C}"])
         self.plural = False
         self.plain = rng.random() < 0.15
         self.names: dict[tuple[str, int], str] = {}
@@ -87,11 +92,15 @@ class _Clause:
         return _CODE.sub(self._code, phrase)
 
     def _code(self, match: re.Match[str]) -> str:
-        mark = next((mark for mark in "*+" if mark in match[2]), "")
         ticks = "`" * (self.rng.random() < self.markup and not (match[1] and self.plain))
-        *most, last = (ticks + self.fill(match[2], {mark: at}) + ticks for at in range(self.counts[mark]))
-        joint = self.rng.choice([" and ", " and ", " and ", ", and ", ", ", " / ", " & "][: 4 + len(self.names) % 4])
+        *most, last = (ticks + self.fill(match[2], indices) + ticks for indices in self._members(match[2]))
+        joint = self.rng.choice([" and "] * 8 + [", and "] * 2 + [", ", ", ", " / ", " & ", " or "])
         return ", ".join(most) + joint + last if most else last
+
+    def _members(self, code: str) -> Iterator[dict[str, int]]:
+        """Yield the index in both lists of each name that some code stands for."""
+        for second, first in itertools.product(*(range(self.counts[m] if m in code else 1) for m in "+*")):
+            yield {"*": first, "+": second}
 
     def fill(self, code: str, indices: dict[str, int]) -> str:
         return _LETTER.sub(lambda letter: self._name(letter[1], indices.get(letter[2], 0)), code)
@@ -110,31 +119,35 @@ class _Clause:
         if letter in "OP":
             return self.rng.choice([real("C")] * 3 + [real("m")] * 2 + [f"{real('m')}.{real('C')}"])
         if letter == "F":
-            return self.rng.choice([real("f")] + [f"{self._name('O', 0)}.{real('f')}"] * 2)
+            return self.callees.format(
+                f=real("f"), O=self._name("O", 0), C=real("C"), g=self._name("f", 0), m=self._name("m", 0)
+            )
         if letter == "X":
             return f"{real('x')}_{real('a')}".upper()
         kind = next(group[0] for group in ("fgh", "ab", "xyz", "CDE", "mn") if letter in group)
         if letter in "gby" and self.rng.random() < 0.4:
             # A replacement often keeps a word of the name that it replaces.
             return f"{self.rng.choice(self._name(kind, index).split('_')) or 'new'}_{real('x')}"
+        if kind == "f" and self.rng.random() < 0.06:
+            return self.rng.choice(["_{}", "__{}__"]).format(real(kind))
+        if kind == "a" and self.rng.random() < 0.2:
+            return self.rng.choice([f"_{real(kind)}", f"{real(kind)}_", self._draw("X", 0)])
         return real(kind)
 
     def pairs(self, meanings: list[tuple[str, str]]) -> Iterator[Pair]:
         """Spell out what the phrases mean, for each member of their lists."""
         for old, new in meanings:
-            ranges = (range(self.counts[mark] if mark in old else 1) for mark in "*+")
-            for first, second in itertools.product(*ranges):
-                indices = {"*": first, "+": second}
+            for indices in self._members(old):
                 gone = self.fill(old, indices)
                 name = Name.from_expr(gone.removesuffix("?"))
                 inherited = name.namespace + "." * bool(name.namespace)
                 instead = self.fill(new, indices).replace("^", inherited).replace("@", name.path)
-                yield gone, None if new == "-" else instead
+                yield gone, None if new == "-" else instead.replace("%", name.leaf)
 
 
 def _clause(rng: random.Random, markup: float) -> tuple[str, list[Pair]]:
     clause = _Clause(rng, markup)
-    rule = rng.choices(["alone", "paired", "whole", "notice"], [26, 48, 18, 8])[0]
+    rule = rng.choices(["alone", "paired", "whole", "notice"], [22, 44, 28, 6])[0]
     frame, _, meaning = clause.expand(f"<{rule}>").rpartition(" => " if rule == "whole" else "\0")
     if rule == "whole":
         meanings = [(old, new) for old, new in (pair.split(":") for pair in meaning.split())]
@@ -152,10 +165,13 @@ def _clause(rng: random.Random, markup: float) -> tuple[str, list[Pair]]:
         news = "-"
     elif " " in olds or "*" not in olds:
         new, news = new.replace("*", ""), news.replace("*", "")
+    if "+" not in olds:
+        new, news = new.replace("+", ""), news.replace("+", "")
     old, new = clause.write(old), clause.write(new)
     text = clause.write(frame).replace("OLD", old).replace("NEW", new)
-    if rng.random() < 0.08:
-        text = f"{old}{rng.choice(['', ' deprecated', ' is deprecated'])}\n{_capitalised(text)}"
+    if rng.random() < 0.15:
+        title = clause.write(clause.expand("<title>")).replace("OLD", old)
+        text = f"{_capitalised(title)}\n{_capitalised(text)}"
     return text, list(clause.pairs([(each, news) for each in olds.split()]))
 
 
@@ -171,7 +187,7 @@ def _note(rng: random.Random) -> Example:
         clause = _Clause(rng, markup)
         return [clause.write(clause.expand(f"<{rule}>"))] if rng.random() < chance else []
 
-    clauses = [_clause(rng, markup) for _ in range(rng.choices([0, 1, 2, 3], [27, 64, 7, 2])[0])]
+    clauses = [_clause(rng, markup) for _ in range(rng.choices([0, 1, 2, 3], [25, 68, 6, 1])[0])]
     sentences = [text for text, _ in clauses] + filler("negative", 0.04 if clauses else 1)
     sentences = filler("noise", 0.08) + sentences + filler("noise", 0.25) + filler("noise", 0.08)
     ended = [text + "." * (not text.endswith(".")) for text in sentences[:-1]] + sentences[-1:]
@@ -180,7 +196,8 @@ def _note(rng: random.Random) -> Example:
     pairs = [pair for _, found in clauses for pair in found]
     uncued = tuple(expr[:-1] for pair in pairs for expr in pair if expr and expr.endswith("?"))
     labels = tuple((old.removesuffix("?"), new and new.removesuffix("?")) for old, new in pairs)
-    return Example(re.sub(" +", " ", text), "acme", labels, uncued)
+    library = rng.choice(["acme"] * 3 + re.findall(r"\b([a-z]+)\.[a-zA-Z]", text)[:1] * 3)
+    return Example(re.sub(" +", " ", text), library, labels, uncued)
 
 
 def synthetic_examples(count: int, seed: int) -> list[Example]:

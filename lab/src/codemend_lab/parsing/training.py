@@ -70,7 +70,7 @@ def initial_parameters(recipe: Recipe, rng: np.random.Generator) -> dict[str, Fl
     shapes = {
         "input": (width, 8 * memory),
         "recurrent": (2, memory, 4 * memory),
-        "context": (4 * memory, width),
+        "context": (6 * memory, width),
         "slots": (width, SLOTS * width),
         "move": (width, len(Move)),
         "role": (width, ROLES),
