@@ -11,21 +11,25 @@ REFERENCE = "\ue000"
 
 _CODE = re.compile(r"(`[^`]*`)")
 _ISSUE = re.compile(
-    r"(?<![\w&])(?:(?:GH|gh|bpo|PR)[-#]? ?|(?:[\w.-]+/[\w.-]+)?#)\d+\b|(?<![\w.'\"])@[A-Za-z][\w-]*(?![\w.(]\w)"
+    r"(?<![\w&])(?:(?:GH|gh|bpo|PR)[-#]? ?|(?:[\w.-]{1,40}/[\w.-]{1,40})?#)\d+\b"
+    r"|(?<![\w.'\"])@[A-Za-z][\w-]*(?![\w.(]\w)"
     r"|https?://\S+/(?:pull|issues|commit)/\w+"
 )
+_SPARE_STOP = re.compile(r"(?<=[^.]\.)\.$")
 _LINKING = (
-    r"(?:[Ss]ee(?: also)?|and|by|in|via|[Ff]ixes|[Cc]loses|[Ii]ssues?|PRs?|[Pp]ull request|[Tt]hanks(?: to)?)"
+    r"(?:[Ss]ee(?: also)?|and|by|in|via|[Ff]ixes|[Cc]loses|[Ii]ssues?|PRs?|[Pp]ull(?: request)?|[Tt]hanks(?: to)?)"
 )
 _REFERENCES = rf"{REFERENCE}(?:(?:[ ,;&/]|\b{_LINKING}\b)*+{REFERENCE})*+"
 _NAME = r"(?:[A-Z][\w'-]*+(?:(?<=\b[A-Z])\.)?+ ?)++"
 _NOISE = re.compile(
     rf" ?[(\[](?:[ ,:]|\b{_LINKING}\b)*+{_REFERENCES}[ ,.]*+[)\]]"
     rf"| ?\((?:[Oo]riginally )?(?:[Cc]ontributed|[Pp]atch|[Ss]uggested) by [^()]*+\)"
-    rf"| ?(?:Pull request c|Patch c|C)ourtesy (?:of )?{_NAME}\.?"
+    rf"| ?(?:Pull ?req(?:uest)? c|Patch c|C)ourtesy (?:of )?(?:{_NAME}|\w+)\.?"
+    rf"|(?<=\.) (?:Patch|Contributed) by {_NAME}\.?$"
     rf"|(?:^|(?<=[.;]) )(?:(?:By|Patch by|Contributed by|{_LINKING}) )?{_REFERENCES}"
     rf"(?: by {_NAME}(?:(?:, ?| ?and )(?:{_NAME}|{REFERENCE}))*+)?+(?:[.:]|$)"
-    rf"|,? ?(?:\b{_LINKING} )*{_REFERENCES}"
+    rf"|^Related [a-z ]+ on GitHub: {_REFERENCES}"
+    rf"|(?: --|,)? ?(?:\b{_LINKING} ){{0,4}}{_REFERENCES}"
 )
 
 
@@ -63,6 +67,8 @@ Block = Paragraph | Item
 
 @dataclass
 class Section:
+    level: int
+    """Lower for an outer section."""
     title: Paragraph
     blocks: list[Block] = field(default_factory=list)
     sections: list["Section"] = field(default_factory=list)
@@ -83,7 +89,7 @@ def paragraph(pieces: Iterable[str | Code]) -> Paragraph:
                 targets[span] = piece.target
     split = _CODE.split(" ".join("".join(parts).split()))
     split[::2] = [_ISSUE.sub(REFERENCE, prose) for prose in split[::2]]
-    text = _NOISE.sub("", "".join(split)).strip()
+    text = _SPARE_STOP.sub("", _NOISE.sub("", "".join(split)).strip())
     return Paragraph(text if any(map(str.isalnum, text)) else "", tuple(targets.items()))
 
 
@@ -95,15 +101,3 @@ def lines(blocks: Iterable[Block]) -> Iterator[Paragraph]:
                 yield line if index else Paragraph(f"- {line.text}", line.targets)
         elif block.text:
             yield block
-
-
-def nest(sections: Iterable[tuple[int, Section]]) -> Section:
-    """Arrange (level, section) pairs, given in reading order, under one untitled section."""
-    root = Section(Paragraph(""))
-    open_sections = [(-1, root)]
-    for level, section in sections:
-        while open_sections[-1][0] >= level:
-            open_sections.pop()
-        open_sections[-1][1].sections.append(section)
-        open_sections.append((level, section))
-    return root

@@ -1,16 +1,18 @@
 """From files or pages to notes."""
 
 import inspect
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from enum import Enum
 from pathlib import PurePosixPath
 
 from packaging.version import Version
 
+from codemend.errors import CodemendError
 from codemend.learn.documents.blocks import Section, lines
 from codemend.learn.documents.discovery import is_release_notes
 from codemend.learn.documents.relevance import mentions_change
-from codemend.learn.documents.segments import notes_of
+from codemend.learn.documents.segments import notes_of, outline
 from codemend.learn.documents.versions import version_of_path
 from codemend.learn.release import Note
 
@@ -26,15 +28,15 @@ _SUFFIXES = {
     ".markdown": Markup.MARKDOWN,
     ".mdx": Markup.MARKDOWN,
     ".html": Markup.HTML,
+    ".rst": Markup.RST,
 }
+_HASH_HEADING = re.compile(r"^#{1,3} .{0,30}\d\.\d", re.MULTILINE)
 
 
 def read_notes(files: Mapping[str, bytes]) -> list[Note]:
     """Find the release notes among a project's files, and read those that may announce a change."""
     paths = sorted(filter(is_release_notes, files))
-    return [
-        note for path in paths for note in read_document(path, files[path].decode("utf-8-sig", "replace"))
-    ]
+    return [note for path in paths for note in read_document(path, files[path].decode("utf-8-sig", "replace"))]
 
 
 def read_document(
@@ -53,9 +55,12 @@ def read_document(
     """
     if not mentions_change(text):
         return []
-    markup = markup or _SUFFIXES.get(PurePosixPath(origin).suffix.lower(), Markup.RST)
-    outline = _outline("\n".join(text.splitlines()), markup, url, inventory)
-    return list(notes_of(outline, Note("", version or version_of_path(origin), origin=origin, url=url)))
+    text = "\n".join(text.removeprefix("\ufeff").splitlines())
+    document = Note("", version or version_of_path(origin), origin=origin, url=url)
+    try:
+        return list(notes_of(outline(_sections(text, markup or _markup_of(origin, text), url, inventory)), document))
+    except RecursionError:
+        raise CodemendError(f"{origin}: its lists or elements are nested too deeply to read") from None
 
 
 def plain_text(fragment: str) -> str:
@@ -68,7 +73,13 @@ def plain_text(fragment: str) -> str:
     return "\n".join(line.text for line in lines(read_fragment(source)))
 
 
-def _outline(text: str, markup: Markup, url: str | None, inventory: Mapping[str, str] | None) -> Section:
+def _markup_of(origin: str, text: str) -> Markup:
+    # CHANGES and NEWS.txt come in either markup.
+    unnamed = Markup.MARKDOWN if _HASH_HEADING.search(text) else Markup.RST
+    return _SUFFIXES.get(PurePosixPath(origin).suffix.lower(), unnamed)
+
+
+def _sections(text: str, markup: Markup, url: str | None, inventory: Mapping[str, str] | None) -> Iterable[Section]:
     # Each reader's library takes a while to import, and most projects need only one.
     if markup is Markup.HTML:
         from codemend.learn.documents.html import read_html

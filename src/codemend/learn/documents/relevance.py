@@ -11,9 +11,15 @@ _CHANGE = re.compile(
     re.IGNORECASE,
 )
 _CHANGE_HEADING = re.compile(r"deprecat|\bremov|\brenam|\bmoved\b|obsolet|\bexpired", re.IGNORECASE)
+_CATEGORY = re.compile(
+    r"(?:\W|new|other|miscellaneous|expired|future|pending|backwards?|incompatible|breaking|api|and|of|prior|version"
+    r"|deprecat\w+|remov\w+|change[sd]?|added|fix\w*|bug|features?|python|modules|functions|methods|what.s)*+",
+    re.IGNORECASE,
+)
+_PLANS = re.compile(r"deprecation (?:timeline|schedule)|^(?:roadmap|todo)$", re.IGNORECASE)
 _LISTING = re.compile(
-    r"^(?:merged (?:prs|pull requests)|pull requests|issues closed|(?:new |code and documentation )?contributors"
-    r"|authors|github stat)",
+    r"^(?:merged (?:prs|pull requests)|pull requests|issues closed|authors|github stat"
+    r"|(?:new |code and documentation )?contributors)",
     re.IGNORECASE,
 )
 
@@ -31,6 +37,16 @@ def heads_changes(title: str) -> bool:
 def heads_listing(title: str) -> bool:
     """Whether this title is that of a list of pull requests or people."""
     return _LISTING.match(title) is not None
+
+
+def heads_plans(title: str) -> bool:
+    """Whether the versions under this title are those of future removals, not of the notes' releases."""
+    return _PLANS.search(title) is not None
+
+
+def is_category(title: str) -> bool:
+    """Whether this title only sorts the notes under it, as "Other deprecations" does."""
+    return _CATEGORY.fullmatch(title) is not None
 
 
 def is_deprecation_note(note: Note) -> bool:

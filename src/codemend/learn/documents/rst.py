@@ -11,8 +11,9 @@ from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Parser
 from packaging.version import Version
 
-from codemend.learn.documents.blocks import REFERENCE, Block, Code, Item, Paragraph, Section, nest, paragraph
+from codemend.learn.documents.blocks import Block, Code, Item, Paragraph, Section, paragraph
 from codemend.learn.documents.relevance import heads_changes, heads_listing, mentions_change
+from codemend.learn.documents.roles import display
 from codemend.learn.documents.versions import version_in
 
 _TITLE = re.compile(
@@ -20,17 +21,12 @@ _TITLE = re.compile(
     r"(?P<title>(?![-=~^+*#\"'`:._]+ *$|\.\. )\S.*)\n(?P<under>[-=~^+*#\"'`:._])(?P=under){2,} *$",
     re.MULTILINE,
 )
-_DIRECTIVE = re.compile(r"(\.\. +(?:\|[^|\n]+\| +)?[\w:+.-]+? ?)::(?=\s|$)")
+_DIRECTIVE = re.compile(r"(?<!`)(\.\. +(?:\|[^|\n]+\| +)?[\w:+.-]+? ?)::(?=\s|$)")
 _DISARMED = re.compile(r"(?:\w+:)?(?P<name>[\w+.-]+) ?:;(?P<argument>.*)(?P<body>(?s:.*))")
 _OPTIONS = re.compile(r"(?:\n:[\w-]+:(?: .*)?(?:\n +\S.*)*(?=\n|$))*")
 _MODULE = re.compile(r"^\.\. (?:py:)?(?:current)?module:: *(\S+)", re.MULTILINE)
 _ROLE = re.compile(r":(?:[\w+.-]+:)*(?P<role>[\w+.-]+):`(?P<content>.*)`", re.DOTALL)
-_EXPLICIT_TITLE = re.compile(r"(?P<title>.*\S)\s*<(?P<target>[^<>]+)>", re.DOTALL)
-_REFERENCE_ROLE = re.compile(
-    r"issues?|prs?|pull\w*|gh\w*|github\w*|user|ticket|bpo|bug|commit|support|feature"
-)
-_PROSE_ROLES = frozenset({"ref", "doc", "term", "abbr", "guilabel", "menuselection", "dfn", "pypi", "cve"})
-_NAME = re.compile(r"[^\W\d][\w.]*")
+_BARE_RELEASE = re.compile(r"^(?:(?:version|release|changes in) +)?v?\d+\.\d.{0,50}$", re.MULTILINE | re.IGNORECASE)
 
 _VERSION_LABELS = {
     "deprecated": "Deprecated since version",
@@ -38,9 +34,7 @@ _VERSION_LABELS = {
     "versionremoved": "Removed in version",
     "versionchanged": "Changed in version",
 }
-_PROSE_DIRECTIVES = frozenset(
-    {"note", "warning", "important", "attention", "caution", "danger", "tip", "hint"}
-)
+_PROSE_DIRECTIVES = frozenset({"note", "warning", "important", "attention", "caution", "danger", "tip", "hint"})
 _TITLED_DIRECTIVES = frozenset({"admonition", "topic", "container", "dropdown", "only", "table", "hlist"})
 _LISTS = (
     nodes.bullet_list,
@@ -54,26 +48,23 @@ _ITEMS = (nodes.list_item, nodes.definition_list_item)
 _WRAPPERS = (nodes.block_quote, nodes.definition, nodes.line_block, nodes.entry)
 
 
-def read_rst(text: str) -> Section:
-    """Outline a document. Sections that say nothing about a change keep their title alone."""
-    return nest(_sections(text))
-
-
 def read_fragment(text: str) -> list[Block]:
     """Read text that has no sections, such as part of a docstring."""
     return list(_Reader().read(text))
 
 
-def _sections(text: str) -> Iterator[tuple[int, Section]]:
+def read_rst(text: str) -> Iterator[Section]:
+    """Yield a document's sections. Those that say nothing about a change keep their title alone."""
+    if len(_TITLE.findall(text)) < 2:
+        # In a plain-text changelog, a line that starts with a version is a title.
+        text = _BARE_RELEASE.sub(r"\n\g<0>\n:::\n", text)
     # docutils reads a few thousand lines a second, so it only gets the sections that matter.
     titles = list(_TITLE.finditer(text))
     starts = [*(title.start() for title in titles), len(text)]
     styles: dict[tuple[bool, str], int] = {}
     above: dict[int, str] = {}
     module = None
-    for title, start, end in zip(
-        [None, *titles], [0, *(title.end() for title in titles)], starts, strict=True
-    ):
+    for title, start, end in zip([None, *titles], [0, *(title.end() for title in titles)], starts, strict=True):
         name, level = "", 0
         if title:
             name = title["title"].strip()
@@ -81,13 +72,13 @@ def _sections(text: str) -> Iterator[tuple[int, Section]]:
         above = {outer: heading for outer, heading in above.items() if outer < level} | {level: name}
         body = text[start:end]
         reader = _Reader(module)
-        section = Section(reader.title(name), anchor=nodes.make_id(name) or None)
+        section = Section(level, reader.title(name), anchor=nodes.make_id(name) or None)
         is_relevant = mentions_change(f"{name} {body}") or any(map(heads_changes, above.values()))
         if is_relevant and not any(map(heads_listing, above.values())):
             section.blocks.extend(reader.read(body))
             section.version = next(iter(reader.versions), None)
         module = [module, *_MODULE.findall(body)][-1]
-        yield level, section
+        yield section
 
 
 @cache
@@ -100,9 +91,11 @@ def _settings() -> Any:
 
 
 def _parse(text: str) -> nodes.document:
-    # Every directive becomes a comment, which docutils hands over unread.
+    """Parse with every directive turned into a comment, which docutils hands over unread."""
     document = utils.new_document("", _settings())
-    Parser().parse(_DIRECTIVE.sub(r"\1:;", text), document)
+    # docutils gives up on the whole text if one line is too long.
+    cut = "\n".join(line[: document.settings.line_length_limit] for line in text.expandtabs().split("\n"))
+    Parser().parse(_DIRECTIVE.sub(r"\1:;", cut), document)
     return document
 
 
@@ -136,9 +129,7 @@ class _Reader:
             elif isinstance(node, (*_LISTS, *_WRAPPERS)):
                 yield from self._blocks(node)
             elif isinstance(node, nodes.comment) and (directive := _DISARMED.fullmatch(node.astext())):
-                yield from self._directive(
-                    directive["name"], directive["argument"].strip(), directive["body"]
-                )
+                yield from self._directive(directive["name"], directive["argument"].strip(), directive["body"])
 
     def _directive(self, name: str, argument: str, body: str) -> Iterator[Block]:
         options = _OPTIONS.match(body)
@@ -180,9 +171,9 @@ class _Reader:
             if isinstance(node, nodes.literal):
                 yield Code(node.astext())
             elif isinstance(node, nodes.title_reference):
-                yield self._role("obj", node.astext())
+                yield display("obj", node.astext())
             elif isinstance(node, nodes.problematic) and (role := _ROLE.fullmatch(node.rawsource)):
-                yield self._role(role["role"], role["content"])
+                yield display(role["role"], role["content"], self.module)
             elif isinstance(node, nodes.substitution_reference):
                 # One that opens a paragraph is a badge, such as "Fix".
                 yield "" if node is parent.children[0] else node.astext()
@@ -192,27 +183,3 @@ class _Reader:
                 yield from self._inline(node)
             else:
                 yield node.astext()
-
-    def _role(self, role: str, content: str) -> str | Code:
-        if _REFERENCE_ROLE.fullmatch(role):
-            return REFERENCE
-        explicit = _EXPLICIT_TITLE.fullmatch(content)
-        target = (explicit["target"] if explicit else content).strip()
-        if role in _PROSE_ROLES:
-            return explicit["title"] if explicit else target
-        if role == "rc":
-            return Code(f'rcParams["{target}"]')
-        name = target.lstrip("!~.").removesuffix("()")
-        if not _NAME.fullmatch(name):
-            return Code(explicit["title"] if explicit else target.lstrip("!~"))
-        shown = name.rpartition(".")[2] if "~" in target[:2] else name
-        if role in ("func", "meth") or target.endswith("()"):
-            shown += "()"
-        is_relative = role not in ("mod", "obj") and not target.lstrip("!~").startswith(".")
-        if (
-            is_relative
-            and self.module not in (None, "None")
-            and name.split(".")[0] != str(self.module).split(".")[0]
-        ):
-            name = f"{self.module}.{name}"
-        return Code(explicit["title"] if explicit else shown, name)

@@ -1,23 +1,30 @@
 """Cut an outline into notes: list items, paragraphs and short titled sub-sections."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from urllib.parse import urldefrag
+
+from packaging.version import Version
 
 from codemend.learn.documents.blocks import Block, Item, Paragraph, Section, lines
-from codemend.learn.documents.relevance import heads_changes, heads_listing, mentions_change
-from codemend.learn.documents.versions import version_of_heading
+from codemend.learn.documents.relevance import heads_changes, heads_listing, heads_plans, is_category, mentions_change
+from codemend.learn.documents.versions import leading_version, sole_version, version_of_heading
 from codemend.learn.release import Note
 
 LONGEST_WHOLE = 1200
 """A sub-section or a nested list with more characters than this is cut into its parts."""
 
-_CATEGORY = re.compile(
-    r"(?:\W|new|other|miscellaneous|expired|future|pending|backwards?|incompatible|breaking|api|and|of|prior|version"
-    r"|deprecat\w+|remov\w+|change[sd]?|added|fix\w*|bug|features?|python|modules|functions|methods)*+",
-    re.IGNORECASE,
-)
+
+def outline(sections: Iterable[Section]) -> Section:
+    """Nest sections, given in reading order, under one untitled section."""
+    path = [Section(-1, Paragraph(""))]
+    for section in sections:
+        # Generated changelogs put "Bug fixes" at the level of its release's title, or even above it.
+        stays_in_release = is_category(section.title.text)
+        while path[-1].level >= section.level and not (stays_in_release and leading_version(path[-1].title.text)):
+            path.pop()
+        path[-1].sections.append(section)
+        path.append(section)
+    return path[0]
 
 
 def notes_of(section: Section, outer: Note) -> Iterator[Note]:
@@ -25,8 +32,8 @@ def notes_of(section: Section, outer: Note) -> Iterator[Note]:
     title = section.title.text
     if heads_listing(title):
         return
-    release = version_of_heading(title, outer.version)
-    url = f"{urldefrag(outer.url).url}#{section.anchor}" if outer.url and section.anchor else outer.url
+    release = None if any(map(heads_plans, outer.headings)) else version_of_heading(title, outer.version)
+    url = f"{outer.url.partition('#')[0]}#{section.anchor}" if outer.url and section.anchor else outer.url
     outer = replace(outer, version=release or outer.version, url=url)
     inner = replace(outer, headings=(*outer.headings, title)) if title else outer
     dated = outer.version or section.version
@@ -39,15 +46,13 @@ def notes_of(section: Section, outer: Note) -> Iterator[Note]:
 
 
 def _is_one_note(section: Section, outer: Note) -> bool:
-    if section.sections or _CATEGORY.fullmatch(section.title.text) or not _is_short(section.blocks):
-        return False
     title, blocks = section.title.text, section.blocks
+    if section.sections or is_category(title) or not _is_short(blocks) or any(map(_release_line, blocks)):
+        return False
     if any(isinstance(block, Item) for block in blocks):
         # A list belongs to the prose before it only if the title announces the change too.
         return isinstance(blocks[0], Paragraph) and heads_changes(title)
-    return (
-        len(blocks) == 1 or "`" in title or mentions_change(title) or any(map(heads_changes, outer.headings))
-    )
+    return len(blocks) == 1 or "`" in title or mentions_change(title) or any(map(heads_changes, outer.headings))
 
 
 def _is_short(blocks: Sequence[Block]) -> bool:
@@ -57,7 +62,11 @@ def _is_short(blocks: Sequence[Block]) -> bool:
 def _block_notes(blocks: Sequence[Block], outer: Note) -> Iterator[Note]:
     listed = outer
     for block in blocks:
-        if isinstance(block, Paragraph):
+        if release := _release_line(block):
+            listed = outer = replace(outer, version=release)
+            if isinstance(block, Item):
+                yield from _block_notes(block.blocks[1:], outer)
+        elif isinstance(block, Paragraph):
             yield from _note([block], outer)
             # "These functions are deprecated:" is a heading in all but markup.
             leads = heads_changes(block.text) and (block.text.endswith(":") or len(block.text.split()) < 4)
@@ -65,6 +74,12 @@ def _block_notes(blocks: Sequence[Block], outer: Note) -> Iterator[Note]:
         else:
             context = replace(listed, version=block.version or listed.version)
             yield from (_note if _is_short(block.blocks) else _block_notes)(block.blocks, context)
+
+
+def _release_line(block: Block) -> Version | None:
+    """The release that a paragraph, or the first line of an item, opens in place of a heading."""
+    line = block if isinstance(block, Paragraph) else next(iter(block.blocks), None)
+    return sole_version(line.text) if isinstance(line, Paragraph) else None
 
 
 def _note(blocks: Sequence[Block], outer: Note) -> Iterator[Note]:
