@@ -1,6 +1,7 @@
 """Tell release notes from a project's other files, by their paths."""
 
 import re
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 _SUFFIXES = frozenset({"", ".rst", ".txt", ".md", ".markdown", ".mdx", ".html"})
@@ -29,3 +30,10 @@ def is_release_notes(path: str) -> bool:
         # This deep, it is the history of one part, with that part's own version numbers.
         return False
     return any(map(_NOTES.search, (name.stem, *folders))) and not _ABOUT_THE_PROCESS.search(name.stem)
+
+
+def find_release_notes(paths: Iterable[str]) -> list[str]:
+    """Pick out the release notes, leaving any page that was built from one of the others."""
+    found = [PurePosixPath(path) for path in sorted(paths) if is_release_notes(path)]
+    sources = {path.stem for path in found if path.suffix != ".html"}
+    return [str(path) for path in found if path.suffix != ".html" or path.stem not in sources]

@@ -10,7 +10,7 @@ from packaging.version import Version
 
 from codemend.errors import CodemendError
 from codemend.learn.documents.blocks import Section, lines
-from codemend.learn.documents.discovery import is_release_notes
+from codemend.learn.documents.discovery import find_release_notes
 from codemend.learn.documents.relevance import mentions_change
 from codemend.learn.documents.segments import notes_of, outline
 from codemend.learn.documents.versions import version_of_path
@@ -35,7 +35,7 @@ _HASH_HEADING = re.compile(r"^#{1,3} .{0,30}\d\.\d", re.MULTILINE)
 
 def read_notes(files: Mapping[str, bytes]) -> list[Note]:
     """Find the release notes among a project's files, and read those that may announce a change."""
-    paths = sorted(filter(is_release_notes, files))
+    paths = find_release_notes(files)
     return [note for path in paths for note in read_document(path, files[path].decode("utf-8-sig", "replace"))]
 
 
