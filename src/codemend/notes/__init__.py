@@ -1,6 +1,7 @@
 """Turn the prose of a release note, a warning or a docstring into what it deprecates."""
 
 from codemend.errors import CodemendError
+from codemend.notes.changes import find_changes
 from codemend.notes.passage import read_passage
 from codemend.notes.reading import Change, ChangeKind, Parse, Reading
 
@@ -15,4 +16,5 @@ def parse(text: str, library: str) -> Parse:
         raise CodemendError(f"the text has {len(text):,} characters; split it into notes of under {MAX_CHARACTERS:,}")
     from codemend.notes.model import shipped_model  # NumPy is slow to import.
 
-    return Parse(shipped_model().readings(read_passage(text, library)))
+    passage = read_passage(text, library)
+    return Parse(shipped_model().readings(passage), find_changes(passage))

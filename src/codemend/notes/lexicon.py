@@ -6,7 +6,8 @@ A class lets what was learned about one word carry over to a rarer word that doe
 from functools import cache
 
 _CLASSES = {
-    "deprecated": "deprecated depreciated pending-deprecated soft-deprecated long-deprecated obsolete obsoleted discouraged superseded retired unsupported outdated",
+    "deprecated": "deprecated depreciated pending-deprecated soft-deprecated long-deprecated "
+    "obsolete obsoleted discouraged superseded retired unsupported outdated",
     "deprecate": "deprecate depreciate deprecates deprecating",
     "deprecation": "deprecation deprecations removal removals",
     "removed": "removed dropped deleted gone eliminated expired privatized",

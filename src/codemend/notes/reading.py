@@ -30,13 +30,13 @@ class ChangeKind(StrEnum):
 class Change:
     """A deprecation of how a function is called, which the grammar cannot express.
 
-    `function` is a dotted name without brackets. `old` and `new` are Python literals as source text, or
+    `function` is a dotted name without brackets. `old` and `new` are Python literals as source text. Each is
     None where the note gives none. A positional change with no `parameter` is about all parameters
     other than those in `exempt`.
     """
 
     kind: ChangeKind
-    function: str
+    function: str | None
     parameter: str | None
     old: str | None = None
     new: str | None = None
