@@ -6,18 +6,22 @@ release keeps the path that it was imported by (`warnings.warn`), and a builtin 
 
 import ast
 import builtins
+import platform
 import re
-import sys
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib.util import decode_source
 
 from codemend.catalog.typetext import dotted
 from codemend.learn.bindings import Function, assigned_value, bound_names, statements, strings
 from codemend.learn.layout import STANDARD_LIBRARY, find_modules
+from codemend.learn.outline import outline
 from codemend.learn.release import Release
 
+_UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+_GENERATION = rb"\(\)(?:(?<=globals\(\))|(?<=locals\(\)))(?:\[.*\] =|\.update)|setattr\(sys\.modules"
 _EVERYTHING = r"\b(dir|globals|locals|vars)\(\)"
 
 
@@ -32,19 +36,27 @@ class Module:
 
     @cached_property
     def tree(self) -> ast.Module | None:
-        """Its source. None for a module that is compiled, only a stub, or unreadable."""
-        return self._owner.parse(self.files.get("py"))
+        """Its source, in outline for Cython. None for a module that is compiled, only a stub, or unreadable."""
+        return self._owner.parse(self.files.get("py") or self.files.get("pyx"))
+
+    @property
+    def source(self) -> bytes:
+        """The contents of the file that `tree` comes from."""
+        return self._owner.release.files.get(self.files.get("py") or self.files.get("pyx", ""), b"")
 
     @cached_property
     def stub(self) -> ast.Module | None:
         return self._owner.parse(self.files.get("pyi"))
 
-    def absolute(self, node: ast.ImportFrom, *, stub: bool = False) -> str:
+    @property
+    def is_package(self) -> bool:
+        return not self.files or any(path.rpartition("/")[2].startswith("__init__.") for path in self.files.values())
+
+    def absolute(self, node: ast.ImportFrom) -> str:
         """Return the full name of the module that one of its `from` statements names."""
         if not node.level:
             return node.module or ""
-        path = self.files.get("pyi" if stub else "py", "")
-        parts = self.name.split(".") + ["__init__"] * path.rpartition("/")[2].startswith("__init__.")
+        parts = self.name.split(".") + ["__init__"] * self.is_package
         return ".".join(parts[: -node.level] + [node.module or ""] * bool(node.module))
 
 
@@ -85,6 +97,8 @@ class Namespace:
     """False if `__all__` is also computed."""
     unread: list[str] = field(default_factory=list)
     """Modules that cannot be read and whose names are here: star imports, or the module itself."""
+    generates: bool = False
+    """Whether it binds names that are computed, as by `globals()[name] = ...`."""
 
     def exports(self) -> list[str]:
         """Return the names that a star import takes."""
@@ -134,7 +148,7 @@ class Modules(Mapping[str, Module]):
     def __init__(self, release: Release) -> None:
         self.release = release
         self.unreadable: dict[str, str] = {}
-        """Why each file that has been asked for could not be parsed, by path."""
+        """Why each file that has been asked for could not be parsed in full, by path."""
         self.python = release.version.release if release.library == STANDARD_LIBRARY else None
         found = find_modules(release)
         for name in list(found):
@@ -157,15 +171,21 @@ class Modules(Mapping[str, Module]):
         return len(self._modules)
 
     def parse(self, path: str | None) -> ast.Module | None:
-        """Parse one of the release's files, or note in `unreadable` why not."""
+        """Parse one of the release's files, in outline if need be. `unreadable` notes what fell short."""
         if path is None:
             return None
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                return ast.parse(self.release.files[path])
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-            self.unreadable[path] = f"Python {sys.version_info.major}.{sys.version_info.minor} cannot parse it: {error}"
-            return None
+        data = self.release.files[path]
+        with warnings.catch_warnings(action="ignore"):
+            try:
+                if not path.endswith(".pyx"):
+                    return ast.parse(data)
+            except _UNPARSABLE as error:
+                self.unreadable[path] = f"read in part, as Python {platform.python_version()} cannot parse it: {error}"
+            try:
+                return ast.parse(outline(decode_source(data)))
+            except _UNPARSABLE as error:
+                self.unreadable[path] = f"not read, as Python {platform.python_version()} cannot parse it: {error}"
+                return None
 
     def resolve(self, module: str, name: str | ast.expr) -> str | None:
         """Return the definition path of a name or dotted expression at a module's top level."""
@@ -214,8 +234,9 @@ class Modules(Mapping[str, Module]):
             space = self._namespaces[module, stub] = Namespace(module, owner, stub)
             if tree := owner.stub if stub else owner.tree:
                 self._fill(space, tree.body)
-                source = self.release.files.get(owner.files.get("py", ""), b"")
-                space.fully_listed &= stub or not re.search(rb" __all__\.append\(\w", source)
+                if not stub:
+                    space.fully_listed &= not re.search(rb" __all__\.append\(\w", owner.source)
+                    space.generates |= bool(re.search(_GENERATION, owner.source))
             elif owner.files:
                 space.unread.append(module)
         return self._namespaces[module, stub]
@@ -338,7 +359,7 @@ class Modules(Mapping[str, Module]):
                 module = alias.name if alias.asname else alias.name.partition(".")[0]
                 yield alias.asname or module, (module, None)
         elif isinstance(node, ast.ImportFrom):
-            module = space.module.absolute(node, stub=space.stub)
+            module = space.module.absolute(node)
             if node.names[0].name != "*":
                 yield from ((alias.asname or alias.name, (module, alias.name)) for alias in node.names)
             elif module not in self._modules:
@@ -347,6 +368,7 @@ class Modules(Mapping[str, Module]):
                 source = self.namespace(module, stubs=space.stub)
                 if source.listed is None or not source.fully_listed:
                     space.unread += source.unread
+                    space.generates |= source.generates
                 yield from ((name, (module, name)) for name in source.exports())
 
     def _listed(self, space: Namespace, value: ast.expr) -> list[str]:
