@@ -8,7 +8,7 @@ import stat
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PureWindowsPath
@@ -18,7 +18,7 @@ from packaging.version import Version
 
 from codemend.errors import CodemendError
 from codemend.learn.documents import is_release_notes
-from codemend.learn.fetch.metadata import parse_filename, parse_stem, read_metadata
+from codemend.learn.fetch.metadata import SDIST_SUFFIXES, parse_filename, parse_stem, read_metadata
 from codemend.learn.release import Release
 
 MIB = 1 << 20
@@ -55,11 +55,30 @@ def is_needed(path: str) -> bool:
 def read_release(path: Path, library: str, version: Version | None = None, *, keep: Keep = is_needed) -> Release:
     """Read a wheel, an sdist or a folder. `version` is used if neither its files nor its name state one."""
     files = read_files(path, keep=keep)
-    named = parse_filename(path.name) or parse_stem(path.name)
-    version = read_metadata(files).version or (named and named[1]) or version
+    version = stated_version(path, files) or version
     if not version:
         raise CodemendError(f"{path}: it does not state its version; name one, as in {library}==1.0")
     return Release(canonicalize_name(library), version, files, None if path.is_dir() else digest_of(path))
+
+
+def stated_version(path: Path, files: Mapping[str, bytes]) -> Version | None:
+    """Return the version that a release's files state, or else its name."""
+    named = parse_filename(path.name) or parse_stem(path.name)
+    return read_metadata(files).version or (named[1] if named else None)
+
+
+def is_archive(filename: str) -> bool:
+    """Whether a file is named as a wheel or an sdist is."""
+    return filename.lower().endswith((".whl", *SDIST_SUFFIXES))
+
+
+def read_file(path: Path) -> bytes:
+    """Read one document, within the limit for an archive's member."""
+    try:
+        member = Member(path.name, path.stat().st_size, path.read_bytes)
+        return collect(str(path), [member], lambda _: True)[path.name]
+    except OSError as error:
+        raise CodemendError(f"{path}: {error.strerror}") from None
 
 
 def digest_of(path: Path) -> str:
@@ -75,7 +94,10 @@ def read_files(path: Path, *, keep: Keep = is_needed) -> dict[str, bytes]:
     """
     try:
         if path.is_dir():
-            return collect(str(path), _folder_members(path), keep)
+            # A package's own folder is read as if from the folder above it.
+            root = path.resolve()
+            base = root.parent if (root / "__init__.py").exists() else root
+            return collect(str(path), _folder_members(root, base), keep)
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as bundle:
                 return collect(path.name, _zip_members(path.name, bundle), keep, wrapped=path.suffix != ".whl")
@@ -160,16 +182,19 @@ def _tar_members(origin: str, tar: tarfile.TarFile) -> Iterator[Member]:
             _inside(origin, posixpath.join(posixpath.dirname(path) if info.issym() else "", info.linkname))
         elif info.isreg():
             yield Member(path, info.size, partial(read, info))
+    # The compressed stream's checksum is only tested at its end.
+    if tar.fileobj:
+        tar.fileobj.read(MIB)
 
 
-def _folder_members(root: Path) -> Iterator[Member]:
+def _folder_members(root: Path, base: Path) -> Iterator[Member]:
     for folder, names, files in os.walk(root):
         here = Path(folder)
         names[:] = sorted(name for name in names if _is_part_of_project(here / name))
         for path in (here / name for name in sorted(files)):
             status = path.lstat()
             if stat.S_ISREG(status.st_mode):
-                yield Member(path.relative_to(root).as_posix(), status.st_size, path.read_bytes)
+                yield Member(path.relative_to(base).as_posix(), status.st_size, path.read_bytes)
 
 
 def _is_part_of_project(folder: Path) -> bool:

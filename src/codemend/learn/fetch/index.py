@@ -3,6 +3,7 @@
 import hashlib
 import ipaddress
 import os
+import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -16,16 +17,20 @@ from unearth.collector import IndexPage, parse_html_page, parse_json_response
 
 from codemend.errors import CodemendError
 from codemend.learn.fetch.addresses import Unreachable, origin, shown
-from codemend.learn.fetch.archives import digest_of
+from codemend.learn.fetch.archives import MIB, digest_of
 from codemend.learn.fetch.metadata import parse_filename
 from codemend.learn.fetch.pipconfig import PipSettings, read_pip_settings
-from codemend.learn.fetch.web import MIB, Denied, NotFound, Web, local_path
+from codemend.learn.fetch.web import Denied, NotFound, Trust, Web, local_path
 
 MAX_DOWNLOAD = 1024 * MIB
 
 _JSON = "application/vnd.pypi.simple.v1+json"
 _HEADERS = {"Accept": f"{_JSON}, text/html; q=0.1", "Cache-Control": "max-age=0"}
 _HASHES = ("sha256", "sha512", "sha384", "sha224", "sha1", "md5")
+
+
+class UnknownProject(CodemendError):
+    """Every index answered, and none has the project."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +81,7 @@ class Index:
         if not found:
             places = ", ".join(map(shown, indexes + locations)) or "none is set"
             advice = "check the name, or give its source with --from"
-            raise refusal or CodemendError(f"{name}: no such project on pip's indexes ({places}); {advice}")
+            raise refusal or UnknownProject(f"{name}: no such project on pip's indexes ({places}); {advice}")
         return sorted(found, key=lambda archive: (archive.version, local_path(archive.url) is None))
 
     def download(self, archive: Archive, folder: Path | None = None) -> Path:
@@ -85,10 +90,19 @@ class Index:
             _verify(archive, path)
             return path
         # Without a hash, only its address tells a file from another index's file of the same name.
-        place = "" if archive.hash else hashlib.sha256(archive.url.encode()).hexdigest()[:16]
+        place = "" if archive.hash else _place(archive.url)
         path = (folder or self.cache / "archives") / place / archive.filename
         if not (path.exists() and _has_hash(archive, path)):
-            save(self.web, archive, path)
+            _save(self.web, archive, path)
+        return path
+
+    def download_named(self, link: Link) -> Path:
+        """Fetch an archive from an address that the user gave, which may end in `#sha256=...`."""
+        url = self.web.allow(link.url_without_fragment)
+        filename = re.sub(r"[^\w.!+-]", "_", link.filename)
+        path = self.cache / "archives" / _place(url) / filename
+        # What such an address holds may change, as a branch's archive does, so no copy is reused.
+        _save(self.web, Archive(filename, Version("0"), url, _stated_hash(link)), path)
         return path
 
     def pinned(self, name: str, filename: str, sha256: str, folder: Path | None = None) -> Path:
@@ -115,7 +129,7 @@ class Index:
         elif parse_filename(Link(url).filename) or (path and path.suffix not in (".html", ".htm")):
             yield Link(url)
         else:
-            page = self.web.get(url, headers=_HEADERS, trusted=True)
+            page = self.web.get(url, Trust.INDEX, headers=_HEADERS)
             parse = parse_json_response if page.content_type.startswith(_JSON) else parse_html_page
             try:
                 links = list(parse(IndexPage(Link(page.url), page.body, "utf-8", page.content_type)))
@@ -125,7 +139,11 @@ class Index:
             yield from (link for link in links if path or not link.is_file)
 
 
-def save(web: Web, archive: Archive, path: Path) -> None:
+def _place(url: str) -> str:
+    return hashlib.sha256(url.encode()).hexdigest()[:16]
+
+
+def _save(web: Web, archive: Archive, path: Path) -> None:
     """Download an archive. `path` is written whole, and only if the hash agrees."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -134,7 +152,7 @@ def save(web: Web, archive: Archive, path: Path) -> None:
             # The file itself is kept, so the HTTP cache need not hold a second copy.
             headers = {"Accept-Encoding": "identity", "Cache-Control": "no-store"}
             with (
-                web.open(archive.url, limit=MAX_DOWNLOAD, headers=headers, trusted=True) as transfer,
+                web.open(archive.url, Trust.INDEX, limit=MAX_DOWNLOAD, headers=headers) as transfer,
                 partial.open("wb") as file,
             ):
                 file.writelines(transfer.chunks)
@@ -174,9 +192,14 @@ def _archive(link: Link, library: str) -> Archive | None:
     parsed = parse_filename(link.filename)
     if not parsed or parsed[0] != library:
         return None
+    return Archive(link.filename, parsed[1], link.url_without_fragment, _stated_hash(link), link.is_yanked)
+
+
+def _stated_hash(link: Link) -> tuple[str, str] | None:
     hashes = link.hash_option or {}
-    stated = next(((name, hashes[name][0].lower()) for name in _HASHES if name in hashes), None)
-    return Archive(link.filename, parsed[1], link.url_without_fragment, stated, link.is_yanked)
+    stated = [(name, str(hashes[name][0]).lower()) for name in _HASHES if name in hashes]
+    # A digest names a cached reading, so it may hold nothing else; an empty one matches no file.
+    return (stated[0][0], stated[0][1] if stated[0][1].isalnum() else "") if stated else None
 
 
 def _has_hash(archive: Archive, path: Path) -> bool:
@@ -192,4 +215,4 @@ def _has_hash(archive: Archive, path: Path) -> bool:
 
 def _verify(archive: Archive, path: Path) -> None:
     if not _has_hash(archive, path):
-        raise CodemendError(f"{archive.filename}: its hash is not the one that the index states, so it was not used")
+        raise CodemendError(f"{archive.filename}: its hash is not the one stated for it, so it was not used")

@@ -3,14 +3,14 @@
 import socket
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import requests
 from cachecontrol.adapter import CacheControlAdapter
 from cachecontrol.caches.file_cache import FileCache
-from urllib3 import BaseHTTPResponse, HTTPConnectionPool, HTTPSConnectionPool, Retry
+from urllib3 import HTTPConnectionPool, HTTPSConnectionPool, Retry
 from urllib3.connection import HTTPConnection, HTTPSConnection
-from urllib3.exceptions import NewConnectionError
+from urllib3.exceptions import MaxRetryError, NewConnectionError
 from urllib3.util.connection import create_connection
 
 from codemend.learn.fetch.addresses import Unreachable, origin, public_addresses, shown
@@ -20,11 +20,12 @@ LONGEST_WAIT = 30
 
 
 class _Retry(Retry):
-    def get_retry_after(self, response: BaseHTTPResponse) -> float | None:
-        seconds = super().get_retry_after(response)
-        if seconds and seconds > LONGEST_WAIT:
-            raise Unreachable(f"the server is busy ({response.status}) and asks to wait {seconds:.0f} s; try later")
-        return seconds
+    def increment(self, *args: Any, **kwargs: Any) -> Self:
+        # A server that asks for a long wait is not asked again in this run.
+        response = kwargs.get("response")
+        if response and (self.get_retry_after(response) or 0) > LONGEST_WAIT:
+            raise MaxRetryError(kwargs["_pool"], None)
+        return super().increment(*args, **kwargs)
 
 
 class _PublicConnection(HTTPConnection):
@@ -79,7 +80,7 @@ def open_session(cache: Path, *, public_only: bool) -> requests.Session:
     retry = _Retry(
         total=RETRIES,
         connect=1,
-        read=1,
+        read=False,
         other=0,
         status_forcelist=(429, 500, 502, 503, 504),
         backoff_factor=0.25,

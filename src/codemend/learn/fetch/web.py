@@ -1,11 +1,13 @@
 """Reading one address within limits of size and time. Every request of codemend goes through here."""
 
+import enum
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 from urllib.request import url2pathname
 
 import requests
@@ -13,16 +15,28 @@ import urllib3
 
 from codemend import __version__
 from codemend.learn.fetch.addresses import Origin, Unreachable, origin, shown, without_login
+from codemend.learn.fetch.archives import MIB
 from codemend.learn.fetch.pipconfig import PipSettings
 from codemend.learn.fetch.transport import open_session
 
 AGENT = "codemend"
-MIB = 1 << 20
 MAX_PAGE = 32 * MIB
 MAX_REDIRECTS = 8
 CONNECT_SECONDS = 5
+SITE_SECONDS = 10
 SLOWEST = 16 << 10
 """Bytes a second, below which a transfer that has outlasted the time-out is given up."""
+
+
+class Trust(enum.Enum):
+    """Who gave an address, which decides where it and its redirects may lead."""
+
+    PACKAGE = enum.auto()
+    """A library's own link: to public addresses only, and with no login."""
+    USER = enum.auto()
+    """A site that the user named: to that server, wherever it is, and from there to public addresses only."""
+    INDEX = enum.auto()
+    """The user's index or feed, which may keep its files anywhere."""
 
 
 class NotFound(Unreachable):
@@ -69,10 +83,13 @@ class Web:
 
     def allow(self, url: str) -> str:
         """Accept an address that the user gave, and return it without its login, which is kept for its origin."""
-        self._named.add(origin(url))
+        scheme, host, port = origin(url)
+        self._named.add((scheme, host, port))
+        if port == 80:
+            self._named.add(("https", host, 443))
         login = requests.utils.get_auth_from_url(url)
         if "@" in urlsplit(url).netloc and not any(login):
-            login = (requests.utils.unquote(urlsplit(url).username or ""), "")
+            login = (unquote(urlsplit(url).username or ""), "")
         if any(login):
             self._logins[without_login(url)] = login
         return without_login(url)
@@ -80,53 +97,51 @@ class Web:
     def get(
         self,
         url: str,
+        trust: Trust,
         *,
         limit: int = MAX_PAGE,
         headers: Mapping[str, str] | None = None,
-        trusted: bool = False,
         check: Callable[[str], None] | None = None,
     ) -> Page:
         """Read a whole page. The options are those of `open`."""
-        with self.open(url, limit=limit, headers=headers, trusted=trusted, check=check) as transfer:
+        with self.open(url, trust, limit=limit, headers=headers, check=check) as transfer:
             return Page(transfer.url, b"".join(transfer.chunks), transfer.content_type)
 
     @contextmanager
     def open(
         self,
         url: str,
+        trust: Trust,
         *,
         limit: int,
         headers: Mapping[str, str] | None = None,
-        trusted: bool = False,
         check: Callable[[str], None] | None = None,
     ) -> Iterator[Transfer]:
-        """Start reading an address, or raise Unreachable.
-
-        `trusted` says that the user, or the user's index, gave the address; otherwise a package did, and neither it
-        nor its redirects may be private or local, nor get a login. `check` may refuse each hop by raising.
-        """
-        if trusted and (path := local_path(url)):
-            yield Transfer(url, self._limited(url, _file_chunks(path), limit))
+        """Start reading an address, or raise Unreachable. `check` may refuse each hop by raising."""
+        seconds = self._settings.timeout if trust is Trust.INDEX else min(SITE_SECONDS, self._settings.timeout)
+        if trust is Trust.INDEX and (path := local_path(url)):
+            yield Transfer(url, _limited(url, _file_chunks(path), limit, seconds))
             return
         url = without_login(url)
         for _ in range(MAX_REDIRECTS + 1):
             if check:
                 check(url)
-            with self._request(url, headers or {}, trusted=trusted) as response:
+            with self._request(url, headers or {}, trust, seconds) as response:
                 if not response.is_redirect:
                     _raise_for_status(url, response)
-                    chunks = self._limited(url, _response_chunks(url, response), limit)
+                    chunks = _limited(url, _response_chunks(url, response, seconds), limit, seconds)
                     yield Transfer(url, chunks, response.headers.get("Content-Type", "").lower())
                     return
                 url = _redirect(url, response.headers["Location"])
         raise Unreachable(f"{shown(url)}: more than {MAX_REDIRECTS} redirects")
 
-    def _request(self, url: str, headers: Mapping[str, str], *, trusted: bool) -> requests.Response:
+    def _request(self, url: str, headers: Mapping[str, str], trust: Trust, seconds: float) -> requests.Response:
         scheme, host, port = origin(url)
         if scheme not in ("http", "https"):
             raise Unreachable(f"{shown(url)}: only http and https addresses are followed")
         settings = self._settings
-        named = trusted and (scheme, host, port) in self._named
+        named = trust is not Trust.PACKAGE and (scheme, host, port) in self._named
+        trusted = named or trust is Trust.INDEX
         try:
             return (self._anywhere if trusted else self._public).get(
                 url,
@@ -136,7 +151,7 @@ class Web:
                 verify=False if trusted and settings.trusts(host, port) else settings.cert or True,
                 cert=settings.client_cert if named else None,
                 proxies=dict.fromkeys(["http", "https"], settings.proxy) if settings.proxy else None,
-                timeout=(min(CONNECT_SECONDS, settings.timeout), settings.timeout),
+                timeout=(min(CONNECT_SECONDS, seconds), seconds),
                 allow_redirects=False,
                 stream=True,
             )
@@ -149,16 +164,6 @@ class Web:
         if not known:
             return requests.utils.get_netrc_auth(url)
         return self._logins[max(known, key=lambda base: len(base) * url.startswith(base))]
-
-    def _limited(self, url: str, chunks: Iterator[bytes], limit: int) -> Iterator[bytes]:
-        size, start = 0, time.monotonic()
-        for chunk in chunks:
-            size += len(chunk)
-            if size > limit:
-                raise Unreachable(f"{shown(url)}: larger than the limit of {limit / MIB:.4g} MiB")
-            if time.monotonic() - start > self._settings.timeout + size / SLOWEST:
-                raise Unreachable(f"{shown(url)}: the server is too slow")
-            yield chunk
 
 
 def _anonymous(request: requests.PreparedRequest) -> requests.PreparedRequest:
@@ -179,14 +184,45 @@ def _raise_for_status(url: str, response: requests.Response) -> None:
     if status in (401, 403):
         raise Denied(f"{shown(url)}: access denied ({status}); check the login")
     if status == 429:
-        raise Unreachable(f"{shown(url)}: too many requests (429), even after waiting; try later")
+        raise Unreachable(f"{shown(url)}: too many requests (429); try again later")
     if status != 200:
         raise Unreachable(f"{shown(url)}: the server answered {status}")
 
 
-def _response_chunks(url: str, response: requests.Response) -> Iterator[bytes]:
+def _limited(url: str, chunks: Iterator[bytes], limit: int, seconds: float) -> Iterator[bytes]:
+    size, start = 0, time.monotonic()
+    for chunk in chunks:
+        size += len(chunk)
+        if size > limit:
+            raise Unreachable(f"{shown(url)}: larger than the limit of {limit / MIB:.4g} MiB")
+        if time.monotonic() - start > seconds + size / SLOWEST:
+            raise Unreachable(f"{shown(url)}: the server is too slow")
+        yield chunk
+
+
+def _response_chunks(url: str, response: requests.Response, seconds: float) -> Iterator[bytes]:
+    stalled = threading.Event()
+
+    def hang_up() -> None:
+        stalled.set()
+        with suppress(OSError, ValueError, RuntimeError):
+            response.raw.shutdown()
+
+    chunks = response.iter_content(4 * SLOWEST)
     try:
-        yield from response.iter_content(SLOWEST)
+        while True:
+            # A socket's time-out starts again with every byte, so it never ends a trickle.
+            watchdog = threading.Timer(2 * seconds, hang_up)
+            watchdog.start()
+            try:
+                chunk = next(chunks, None)
+                if stalled.is_set():
+                    raise TimeoutError
+            finally:
+                watchdog.cancel()
+            if chunk is None:
+                return
+            yield chunk
     except (OSError, urllib3.exceptions.HTTPError):
         raise Unreachable(f"{shown(url)}: the download was cut off; try again") from None
 
