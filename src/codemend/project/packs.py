@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 RULES_FOLDER = Path(".codemend/rules")
 FEED_FOLDER = Path(".codemend/feed")
-FEED_INDEX = "index.json"
 WHEEL_PACK = "codemend.json"
 
 
@@ -47,8 +46,8 @@ class Inventory:
 
 def find_packs(roots: Sequence[Path], named: Iterable[Path], environment: Environment) -> tuple[PackFile, ...]:
     """Return the files, each going before those ahead of it: wheels, the feed, the project's rules, named ones."""
-    folders = [root / folder for folder in (FEED_FOLDER, RULES_FOLDER) for root in reversed(roots)]
-    paths = [path for folder in folders for path in _pack_files(folder)]
+    paths = [path for root in reversed(roots) for path in _feed_files(root / FEED_FOLDER)]
+    paths += [path for root in reversed(roots) for path in _pack_files(root / RULES_FOLDER)]
     paths += [found for path in named for found in (_pack_files(path) if os.path.isdir(path) else [path])]
     return (*_wheel_packs(environment), *(PackFile(path, _stamp(path)) for path in paths))
 
@@ -80,8 +79,16 @@ def _library(header: "Pack") -> Library:
     return Library(header.modules, tuple(sorted({*header.versions, *starts}, key=lambda v: (ordinal(v), v))))
 
 
+def _feed_files(folder: Path) -> list[Path]:
+    if not os.path.isdir(folder):
+        return []
+    from codemend.learn.feed import pack_paths
+
+    return pack_paths(folder)
+
+
 def _pack_files(folder: Path) -> list[Path]:
-    names = [name for name in names_in(folder) if not name.startswith(".") and name != FEED_INDEX]
+    names = [name for name in names_in(folder) if not name.startswith(".")]
     # What people wrote goes before what was learned.
     return [folder / name for suffix in (".json", ".toml") for name in names if name.lower().endswith(suffix)]
 

@@ -34,6 +34,8 @@ class Requirement:
     """A version at or above all that are allowed."""
     locked: bool = False
     """Whether a tool chose it. Such a library may be an indirect dependency."""
+    local: bool = False
+    """Whether it comes from a path or a URL, so that an index may hold something else under its name."""
 
 
 def read_pyproject(root: Path) -> dict[str, Any]:
@@ -62,6 +64,8 @@ def read_requirements(root: Path, pyproject: Mapping[str, Any]) -> list[Requirem
 def _requirements(line: str, file: Path) -> Iterator[Requirement]:
     if not (found := _REQUIREMENT.match(line)):
         return
+    if line[found.end() :].startswith("@"):
+        yield Requirement(normalise(found[1]), file, local=True)
     for alternative in found[2].partition(" --")[0].split("|"):
         bounds: dict[str, str] = {}
         # conda writes a build after the version: `numpy=1.21.2=py39_0`.
@@ -94,6 +98,7 @@ def _pyproject_lines(document: Mapping[str, Any]) -> Iterator[str]:
         for lines in group.values() if isinstance(group, dict) else [group]:
             yield from _strings(lines)
     yield from _strings(_table(tool, "uv").get("dev-dependencies"))
+    yield from (f"{name} @" for name in _table(_table(tool, "uv"), "sources"))
     poetry = _table(tool, "poetry")
     groups = [_table(_table(poetry, "group"), name) for name in _table(poetry, "group")]
     for table in [*(_table(group, "dependencies") for group in [poetry, *groups]), _table(poetry, "dev-dependencies")]:
@@ -103,7 +108,8 @@ def _pyproject_lines(document: Mapping[str, Any]) -> Iterator[str]:
 def _keyed_lines(table: Mapping[str, Any]) -> Iterator[str]:
     for name, value in table.items():
         for choice in value if isinstance(value, list) else [value]:
-            yield f"{name} {choice.get('version', '') if isinstance(choice, dict) else choice}"
+            fields = choice if isinstance(choice, dict) else {"version": choice}
+            yield f"{name} {fields.get('version', '')}" + " @" * bool(fields.keys() & {"path", "git", "url", "file"})
 
 
 def _pipfile_lines(path: Path) -> Iterator[str]:
@@ -183,7 +189,7 @@ def _locked(path: Path) -> list[tuple[str, str]]:
             raise CodemendError(f"{path}: not valid JSON: {error}") from None
         packages = _table(document, "develop") | _table(document, "default")
         return [(name, str(_table(packages, name).get("version")).lstrip("=")) for name in packages]
-    # Parsing a large lock file's hashes takes longer than a whole run, and the tools that write one agree on its layout.
+    # Parsing a large lock file takes longer than a whole run, and the tools that write one agree on its layout.
     pins = _LOCKED_PACKAGE.findall(text)
     if pins and len(pins) == len(re.findall(r"(?m)^version *= *[\"']", text)):
         return pins

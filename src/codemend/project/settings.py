@@ -89,7 +89,7 @@ def _checked(key: str, value: Any) -> Any:
     if name not in _SCALARS:
         raise CodemendError(f'unknown key "{key}"; the keys are {", ".join(sorted(KEYS)).replace("_", "-")}')
     value = str(value) if isinstance(value, Path) else value
-    if type(value) is not _SCALARS[name] or (name == "jobs" and value < 1):
+    if type(value) is not _SCALARS[name] or (type(value) is int and value < 1):
         wanted = {str: "a string", bool: "true or false", int: "a whole number from 1"}[_SCALARS[name]]
         raise CodemendError(f'"{key}" must be {wanted}')
     return value

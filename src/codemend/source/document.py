@@ -115,6 +115,11 @@ def encode(path: Path, text: str) -> bytes:
         raise SourceError(path, "holds text that its encoding cannot store; correct its coding line") from None
 
 
+def spell(path: Path, data: bytes) -> str:
+    """Return all of a file as text, which `encode` turns back into these bytes."""
+    return "\ufeff" * data.startswith(codecs.BOM_UTF8) + _text(path, data)[0]
+
+
 def rewrite(document: Document, data: bytes, edits: Iterable[Edit]) -> tuple[Document, bytes]:
     """Edit the source of the file that holds `data`. Raise SourceError unless the result is as sound as it was."""
     path, edits = document.source.path, in_order(edits)

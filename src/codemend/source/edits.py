@@ -4,7 +4,7 @@ import bisect
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-MAX_PASSES = 20
+MAX_PASSES = 50
 """How often a text is checked and edited before the fixes that still wait are given up."""
 
 

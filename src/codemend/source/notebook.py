@@ -93,7 +93,7 @@ def _is_python(language: object) -> bool:
 
 
 def _text(source: object, number: int) -> str:
-    lines = source if isinstance(source, list) else [source]
+    lines: list[Any] = source if isinstance(source, list) else [source]
     if not all(isinstance(line, str) for line in lines):
         raise ValueError(f"the source of cell {number} is not text")
     return "".join(lines)

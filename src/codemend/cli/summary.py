@@ -1,0 +1,35 @@
+"""The lines that end a run."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from codemend.cli.terminal import counted
+from codemend.project.results import Report
+from codemend.project.settings import Settings
+
+_MOST_NAMES = 12
+
+
+def summary(report: Report, settings: Settings, fix: bool) -> Iterator[str]:
+    yield from report.notes
+    if report.versions:
+        yield f"Versions: {_some([str(choice) for choice in sorted(report.versions)], 2 * _MOST_NAMES)}."
+    if report.without_pack:
+        yield f"No pack for {_some(sorted(report.without_pack), _MOST_NAMES)}; `codemend learn --project` builds them."
+    fixes = Counter(finding.fix for file in report.files for finding in file.findings)
+    checked = counted(len(report.files), "file")
+    if not report.files:
+        yield "No Python files were found."
+    elif fix:
+        changed = counted(sum(file.change is not None for file in report.files), "file")
+        done = f"{'Would make' if settings.diff else 'Made'} {counted(report.fixed, 'fix', 'es')} in {changed}"
+        more = f" ({fixes['unsafe']:,} fixable with --unsafe)" * bool(fixes["unsafe"] and not settings.unsafe)
+        yield f"Checked {checked}. {done}; {counted(fixes.total(), 'finding')} left{more}."
+    else:
+        ways = [f"{fixes['safe']:,} fixable with `codemend fix`"] * bool(fixes["safe"])
+        ways += [f"{fixes['unsafe']:,} fixable with `codemend fix --unsafe`"] * bool(fixes["unsafe"])
+        yield ", ".join([f"Checked {checked}: {counted(fixes.total(), 'finding')}", *ways]) + "."
+
+
+def _some(names: list[str], most: int) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
