@@ -2,6 +2,8 @@
 
 import dataclasses
 import json
+import re
+import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -18,7 +20,7 @@ from codemend.errors import CodemendError
 FORMAT = 1
 SHIPPED = Path(__file__).parent / "packs"
 
-_PAIRS = {"where", "matches", "becomes", "when", "signatures"}
+_PAIRS = {"where", "matches", "written", "becomes", "when", "signatures"}
 _LISTS = {"absent", "witnesses"}
 _RULE_KEYS = {field.name for field in dataclasses.fields(Rule)}
 _MALFORMED = (AttributeError, KeyError, TypeError, ValueError, RecursionError)
@@ -112,6 +114,8 @@ def check_fields(fields: Mapping[str, Any]) -> None:
                 raise ValueError(f'"{key}" must be a list of strings')
         elif not isinstance(value, str):
             raise ValueError(f'"{key}" must be a string in quotes')
+        elif key not in ("old", "new", "reason") and not value.isprintable():
+            raise ValueError(f'"{key}" must be one line of printable text')
         elif key in ("since", "removed", "until", "available"):
             ordinal(value)
         elif key == "url" and not value.startswith(("https://", "http://")):
@@ -119,14 +123,25 @@ def check_fields(fields: Mapping[str, Any]) -> None:
 
 
 def _vet(pack: Pack, document: dict[str, Any], origin: str) -> None:
-    words = [*pack.modules, *pack.requires, *(name for _, name in pack.nicknames)]
-    if not isinstance(pack.library, str) or not all(map(str.isidentifier, words)):
-        raise ValueError("its library, modules and nicknames must be names")
+    paths = [
+        *pack.modules,
+        *pack.requires,
+        *(text for pair in pack.nicknames for text in pair),
+        *dict(pack.names).values(),
+    ]
+    if not re.fullmatch(r"[a-z0-9][a-z0-9-]*", pack.library) or isinstance(document["modules"], str):
+        raise ValueError("its library must be a normalised name, and its modules a list")
+    if not all(part.isidentifier() for path in paths for part in path.split(".")):
+        raise ValueError("its modules, names and nicknames must be Python names")
+    if pack.library != "python" and (taken := sys.stdlib_module_names.intersection(pack.modules)):
+        raise ValueError(f"it claims {min(taken)}, which is the standard library's")
     for version in pack.versions:
         ordinal(version)
     for entry in pack.api.entries.values():
         for version in filter(None, [entry.added, entry.removed, *dict(entry.signatures)]):
             ordinal(version)
+        if not all(re.fullmatch(r"[\w\s,*/=.]*", text) for text in [*entry.bases, *dict(entry.signatures).values()]):
+            raise ValueError("a signature or a base class holds more than names")
         for text in [entry.type or "Any", *(case.type for case in entry.cases)]:
             parse_type(text)
         for _, text in (guard for case in entry.cases for guard in case.when):
@@ -138,7 +153,9 @@ def _vet(pack: Pack, document: dict[str, Any], origin: str) -> None:
             validate(rule)
         except ValueError as error:
             raise CodemendError(f"{origin}: rule {number}: {error}") from None
-        if reason := objection(rule, {*pack.modules, *pack.requires}, trusted=False):
+        foreign = rule.subject.partition(".")[0] not in pack.modules
+        reason = f"{rule.subject} is not in the pack's modules" if foreign else None
+        if reason := reason or objection(rule, {*pack.modules, *pack.requires}, trusted=False):
             # A feed may carry a newer copy of a shipped pack, with the rewrites that we already ship.
             ours = _shipped_rewrites(pack.library) if ours is None else ours
             if (rule.old, rule.new) not in ours:

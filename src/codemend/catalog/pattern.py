@@ -18,6 +18,9 @@ class Form(enum.Enum):
     BASE = "class _(a.B)"
 
 
+_STATEMENTS = (Form.ASSIGNMENT, Form.CALL)
+
+
 @dataclass(frozen=True, slots=True)
 class Pattern:
     """A use to look for. In its expressions a bare name is a variable, and all else must match as written."""
@@ -34,6 +37,8 @@ class Pattern:
     """The variable for all other arguments. Without it there may be none."""
     operand: ast.expr | None = None
     """The index of a subscript, or the assigned value."""
+    inside: tuple[str | None, ast.expr] | None = None
+    """(parameter, or None for any keyword; expression): a value that the argument is or holds. `new` replaces it."""
     iterated: bool = False
     """Whether only a call that is looped over matches."""
 
@@ -52,6 +57,13 @@ def _variables(node: ast.AST) -> list[str]:
     return [name for child in ast.iter_child_nodes(node) for name in _variables(child)]
 
 
+def _inside(node: ast.expr) -> ast.expr | None:
+    match node:
+        case ast.Call(ast.Name("inside"), [value]):
+            return value
+    return None
+
+
 @cache
 def parse_pattern(old: str) -> Pattern:
     """Raise ValueError if the text is not a pattern."""
@@ -62,6 +74,8 @@ def parse_pattern(old: str) -> Pattern:
     match statement:
         case ast.Expr(ast.Call() as call) | ast.For(iter=ast.Call() as call) if subject := dotted(call.func):
             starred = [dotted(a.value) for a in call.args if isinstance(a, ast.Starred)]
+            nested = {k: value for k in call.keywords if (value := _inside(k.value))}
+            call.keywords = [k for k in call.keywords if k not in nested]
             return Pattern(
                 Form.CALL,
                 subject,
@@ -69,6 +83,7 @@ def parse_pattern(old: str) -> Pattern:
                 keywords=tuple((k.arg, k.value) for k in call.keywords if k.arg),
                 star=next(iter(starred), None),
                 rest=next((dotted(k.value) for k in call.keywords if not k.arg), None),
+                inside=next(((k.arg, value) for k, value in nested.items()), None),
                 iterated=isinstance(statement, ast.For),
             )
         case ast.Expr(ast.Subscript(value, index)) if subject := dotted(value):
@@ -105,6 +120,8 @@ def derive_symbol(old: str, new: str | None = None, absent: tuple[str, ...] = ()
         return f"{pattern.subject}(subclass)"
     if pattern.form is not Form.CALL:
         return old
+    if pattern.inside:
+        return f"{pattern.subject}({pattern.inside[0] or 'keyword'}={ast.unparse(pattern.inside[1])})"
     name = pattern.subject.rpartition(".")[2]
     calls = [node for node in ast.walk(parse_template(new)) if isinstance(node, ast.Call)] if new else []
     same = [c for c in calls if isinstance(c.func, ast.Attribute) and c.func.attr == name]
@@ -125,7 +142,8 @@ def validate(rule: Rule) -> None:
     """Raise ValueError, naming the cause, if the parts of a rule do not fit together."""
     pattern = parse_pattern(rule.old)
     bound = pattern.variables | {"self"}
-    for key, pairs in [("where", rule.where), ("matches", rule.matches), ("becomes", rule.becomes)]:
+    guards = {"where": rule.where, "matches": rule.matches, "written": rule.written, "becomes": rule.becomes}
+    for key, pairs in guards.items():
         if unbound := [name for name, _ in pairs if name not in bound]:
             raise ValueError(f'"{key}" uses {unbound[0]}, which "old" does not bind')
     if unmatched := dict(rule.becomes).keys() - dict(rule.matches).keys():
@@ -134,10 +152,10 @@ def validate(rule: Rule) -> None:
         raise ValueError('"absent" needs "old" to be a call')
     for _, text in rule.where:
         parse_guard(text)
-    for name, expression in rule.matches:
+    for name, expression in rule.matches + rule.written:
         try:
             re.sub(expression, dict(rule.becomes).get(name, ""), "")
-        except (re.error, IndexError) as error:
+        except (re.error, IndexError, OverflowError, RecursionError) as error:
             raise ValueError(f"the regular expression for {name} is wrong: {error}") from None
-    if rule.new and isinstance(parse_template(rule.new), ast.Assign) and pattern.form is not Form.ASSIGNMENT:
-        raise ValueError('"new" can be an assignment only if "old" is one')
+    if rule.new and isinstance(parse_template(rule.new), ast.Assign) and pattern.form not in _STATEMENTS:
+        raise ValueError('"new" can be an assignment only if "old" is one, or is a call')

@@ -46,6 +46,8 @@ class Rule:
     """Parameters that the call must not pass."""
     matches: Pairs = ()
     """(variable, regular expression) guards, for string literals."""
+    written: Pairs = ()
+    """(variable, regular expression) guards, for how an expression is written."""
     becomes: Pairs = ()
     """(variable, template): in `new`, the variable is this expansion of its match."""
     since: str | None = None

@@ -9,6 +9,7 @@ from codemend.catalog.pack import Pack
 from codemend.catalog.packfile import SHIPPED, read_pack, read_shipped_header
 from codemend.catalog.rule import Rule, selects
 from codemend.catalog.versions import ordinal
+from codemend.errors import CodemendError
 
 
 def read_packs(path: Path) -> list[Pack]:
@@ -33,6 +34,10 @@ class Shelf:
         for pack in sorted(extra, key=lambda pack: not pack.versions):
             known = [self._owners[module] for module in pack.modules if module in self._owners]
             library = known[0] if known and not pack.versions else pack.library
+            if pack.versions and (
+                taken := [m for m in pack.modules if self._owners.get(m, library) in self._shipped.keys() - {library}]
+            ):
+                raise CodemendError(f"the pack for {library} claims `{taken[0]}`, which is {self._owners[taken[0]]}'s")
             self._extra.setdefault(library, []).insert(0, pack)
             self._owners = dict.fromkeys(pack.modules, library) | self._owners
         for library, packs in self._extra.items():

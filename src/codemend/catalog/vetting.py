@@ -2,8 +2,11 @@
 
 import ast
 import builtins
+import importlib
+import itertools
 import re
 import sys
+import types
 from collections.abc import Collection, Iterator
 
 from codemend.catalog.pattern import parse_pattern, parse_template
@@ -34,7 +37,12 @@ _RUNS_CODE = re.compile(
     r"|^(import_|load_library|f_|gi_|cr_|ag_|tb_)",
     re.IGNORECASE,
 )
-_RUNS_CODE_BY_PATH = re.compile(r"(^|\.)(f2py|distutils|load|loads|query|compile|run|call|check_output)(\.|$)")
+_RUN_AS_FUNCTIONS = {
+    *("bash", "call", "chdir", "check_output", "code", "compile", "distutils", "f2py", "imp", "inspect", "load"),
+    *("loads", "main", "nt", "pdb", "pip", "posix", "pydoc", "query", "run", "sh", "shutil", "timeit", "webbrowser"),
+}
+_ESCAPES = {"__globals__", "__builtins__", "__class__", "__subclasses__", "__dict__", "__getattribute__"}
+_SLOW = re.compile(r"(?<!\\)\)[*+{]|([*+{][^*+{]*){4}")
 
 
 def names_used(rule: Rule) -> Iterator[str]:
@@ -51,40 +59,85 @@ def names_used(rule: Rule) -> Iterator[str]:
 
 
 def objection(rule: Rule, modules: Collection[str] | None, *, trusted: bool) -> str | None:
-    """Return why `new` is refused, or None.
+    """Return why a rule is refused, or None.
 
     `modules` are the top-level modules of the library and its dependencies; None allows any module.
-    A rule that is not trusted may also use nothing that runs code or commands.
+    A rule that is not trusted may also use nothing that runs code or commands, and no slow regular expression.
     """
+    if not trusted and any(_SLOW.search(expression) for _, expression in rule.matches + rule.written):
+        return "a third party's regular expression may not repeat a group, or repeat more than three times"
     if rule.new is None:
         return None
-    nodes = list(ast.walk(parse_template(rule.new)))
-    if foreign := [node for node in nodes if not isinstance(node, _SYNTAX)]:
-        return f'"new" may hold only literals, operators, calls and names, not {type(foreign[0]).__name__}'
-    # Whatever the old code already spells out, a fix that keeps it does not introduce.
-    pattern = parse_pattern(rule.old)
-    spelled = {*pattern.subject.split("."), *dict(pattern.keywords)}
-    attributes = [node.attr for node in nodes if isinstance(node, ast.Attribute) and node.attr not in spelled]
-    if private := [name for name in attributes if name.startswith("_")]:
-        return f'"new" uses {private[0]}, which is not public'
-    names = [name for name in names_used(rule) if name != pattern.subject]
-    for name in names:
+    reasons = _malformed(rule, modules)
+    return next(reasons if trusted else itertools.chain(reasons, _dangerous(rule)), None)
+
+
+def _is_standard(root: str) -> bool:
+    return root in sys.stdlib_module_names or hasattr(builtins, root)
+
+
+def _malformed(rule: Rule, modules: Collection[str] | None) -> Iterator[str]:
+    pattern, nodes = parse_pattern(rule.old), list(ast.walk(parse_template(rule.new or "")))
+    unpacked = {id(n.value) for n in nodes if isinstance(n, ast.Starred) or (isinstance(n, ast.keyword) and not n.arg)}
+    for node in nodes:
+        if not isinstance(node, _SYNTAX):
+            yield f'"new" may hold only literals, operators, calls and names, not {type(node).__name__}'
+        if (
+            isinstance(node, ast.Attribute)
+            and node.attr.startswith("_")
+            and node.attr not in pattern.subject.split(".")
+        ):
+            yield f'"new" uses {node.attr}, which is not public'
+        if isinstance(node, ast.Name) and node.id in (pattern.star, pattern.rest) and id(node) not in unpacked:
+            yield f'"new" can only pass {node.id} on, with * or **'
+    for name in (name for name in names_used(rule) if name != pattern.subject):
         root = name.partition(".")[0]
-        standard = root in sys.stdlib_module_names or hasattr(builtins, root)
         if root.startswith("_"):
-            return f'"new" uses {root}, which is not public'
-        if not standard and root == name and root not in (modules or ()) and "." in pattern.subject:
-            return f'"new" uses {name}, which "old" does not bind'
-        if not standard and modules is not None and root not in modules:
-            return f'"new" uses {name}, which is not from the library, its dependencies or the standard library'
-        if not trusted and (not _HARMLESS.fullmatch(name) if standard else _risky_path(name, spelled)):
-            return f'"new" uses {name}, which a third party\'s pack may not'
-    keywords = [n.arg for n in nodes if isinstance(n, ast.keyword) and n.arg and n.arg not in spelled]
-    if not trusted and (risky := [word for word in attributes + keywords if _RUNS_CODE.search(word)]):
-        return f'"new" uses {risky[0]}, which a third party\'s pack may not'
-    return None
+            yield f'"new" uses {root}, which is not public'
+        if not _is_standard(root) and root not in (modules or ()):
+            if root == name and "." in pattern.subject:
+                yield f'"new" uses {name}, which "old" does not bind'
+            if modules is not None:
+                yield f'"new" uses {name}, which is not from the library, its dependencies or the standard library'
 
 
-def _risky_path(name: str, spelled: set[str]) -> bool:
-    parts = [part for part in name.split(".") if part not in spelled]
-    return any(map(_RUNS_CODE.search, parts)) or bool(_RUNS_CODE_BY_PATH.search(".".join(parts)))
+def _dangerous(rule: Rule) -> Iterator[str]:
+    pattern, template = parse_pattern(rule.old), parse_template(rule.new or "")
+    nodes = list(ast.walk(template))
+    # A fix does not introduce what the old code already spells out, unless it gives that new text to work on.
+    has_text = rule.becomes or any(isinstance(n, ast.Constant) and isinstance(n.value, str | bytes) for n in nodes)
+    kept = (
+        set() if has_text and _RUNS_CODE.search(pattern.subject.rpartition(".")[2]) else {*pattern.subject.split(".")}
+    )
+    words = [node.attr for node in nodes if isinstance(node, ast.Attribute) and node.attr not in kept]
+    words += [n.arg for n in nodes if isinstance(n, ast.keyword) and n.arg and n.arg not in dict(pattern.keywords)]
+    refused = [word for word in words if _RUNS_CODE.search(word)]
+    refused += [node.attr for node in nodes if isinstance(node, ast.Attribute) and node.attr in _ESCAPES]
+    for name in names_used(rule):
+        root, *rest = name.split(".")
+        added = [part for part in [root, *rest] if part not in kept]
+        if _is_standard(root):
+            is_harmless = _HARMLESS.fullmatch(name) and not _passes_another_module(name)
+        else:
+            is_harmless = not any(_RUNS_CODE.search(part) or part in _RUN_AS_FUNCTIONS for part in added)
+        # A module handed on as a value would escape these tests of its members.
+        is_handed_on = not rest and not hasattr(builtins, root) and not isinstance(template, ast.Name)
+        if not is_harmless or is_handed_on:
+            refused.append(name)
+    yield from (f'"new" uses {name}, which a third party\'s pack may not' for name in refused)
+
+
+def _passes_another_module(name: str) -> bool:
+    """Whether a name of the standard library leads through something that its module merely imports."""
+    root, *rest = name.split(".")
+    if hasattr(builtins, root):
+        return False
+    value: object = importlib.import_module(root)
+    path = root
+    for part in rest:
+        value, path = getattr(value, part, None), f"{path}.{part}"
+        if value is None or part in _RUN_AS_FUNCTIONS - {"compile", "load", "loads"}:
+            return True
+        if isinstance(value, types.ModuleType) and path not in (value.__name__, "os.path"):
+            return True
+    return False

@@ -1,0 +1,196 @@
+"""What a name or an attribute refers to, among the things that have rules."""
+
+import ast
+import re
+
+from codemend.catalog.api import Kind
+from codemend.catalog.typetext import dotted
+from codemend.check.index import Active, RuleIndex
+from codemend.check.uses import Referent
+from codemend.semantic import members
+from codemend.semantic.flow import lookup
+from codemend.semantic.libraries import BUILTIN_CLASSES
+from codemend.semantic.resolver import Resolver
+from codemend.semantic.scopes import How
+from codemend.semantic.sites import Site
+from codemend.semantic.values import Defined, Display, Evidence, Foreign, Instance, Object, Option, Symbol, Type
+
+_MUTATORS = {"append", "extend", "insert", "add", "update", "remove", "discard", "clear", "sort", "reverse"}
+
+
+class Referents:
+    """Each method returns one referent for each thing that the node may be. Without rules, it is a rival."""
+
+    def __init__(self, resolver: Resolver, index: RuleIndex) -> None:
+        self._resolver, self._libraries, self._index = resolver, resolver.libraries, index
+
+    def rules_for(self, path: str) -> list[Active]:
+        """Return the rules for a path as it is written, as it is listed, and as a class inherits it."""
+        owner, _, name = path.rpartition(".")
+        owner = self._libraries.canonical(owner) if owner else ""
+        paths = [path, self._libraries.canonical(path)]
+        if owner:
+            paths += self._libraries.definers(owner, name)
+        return [active for subject in dict.fromkeys(paths) for active in self._index.about(subject)]
+
+    def of_name(self, site: Site) -> list[Referent]:
+        assert isinstance(site.node, ast.Name)
+        bindings = lookup(site.node.id, site.place)
+        direct = all(binding is None or binding.how is How.IMPORT for binding in bindings)
+        if not direct and not isinstance(site.above, ast.Call):
+            return []
+        known = self._resolver.type_of(site.node, site.place)
+        # A name that a module of the project imported is reported, and fixed, in that module.
+        ours = any(b and Symbol(b.imported or "") not in known.options and b.name != "*" for b in bindings)
+        stars = self._resolver.module.scope.index.stars if None in bindings else []
+        starred = {Symbol((star.imported or "").removesuffix("*") + site.node.id) for star in stars}
+        starred.add(Symbol(f"builtins.{site.node.id}"))
+        indirect = not direct or ours or (bindings == [None] and starred.isdisjoint(known.options))
+        return [found for option in known.options if (found := self._named(option, known, indirect))]
+
+    def _named(self, option: Option, known: Type, indirect: bool) -> Referent | None:
+        if isinstance(option, Symbol):
+            return Referent(option.path, self.rules_for(option.path), known.basis, indirect)
+        if isinstance(option, Defined) and option.scope.is_class:
+            return self._constructor(Object(option.scope), known.evidence)
+        return Referent("", []) if isinstance(option, Defined) else None
+
+    def _constructor(self, option: Object, evidence: Evidence) -> Referent:
+        """Return the library's constructor that a class of the project inherits."""
+        bindings, classes, hidden = members.provider(self._resolver, option, "__init__")
+        if bindings or hidden or not classes:
+            return Referent("", [])
+        return Referent(classes[0], self.rules_for(classes[0]), evidence, indirect=True)
+
+    def of_attribute(self, site: Site, candidates: list[Active]) -> list[Referent]:
+        """`candidates` are the rules for this word, whose classes an unknown receiver is tried against."""
+        node = site.node
+        assert isinstance(node, ast.Attribute)
+        if _is_builtin_mutation(site):
+            return []
+        receiver = self._resolver.type_of(node.value, site.place)
+        found = []
+        for option in receiver.options:
+            if isinstance(option, Symbol) and (referent := self._of_symbol(option.path, node.attr, receiver)):
+                found.append(referent)
+            else:
+                value = self._resolver.as_value(Type((option,), receiver.open, receiver.basis))
+                found += [r for part in value.options for r in self._of_value(part, site, value.evidence, candidates)]
+        if not receiver.informative and (receiver.open or receiver.options):
+            return self._guessed(site, candidates, foreign=Foreign() in receiver.options)
+        return found
+
+    def _of_symbol(self, owner: str, name: str, receiver: Type) -> Referent | None:
+        if name == "__init__":
+            return Referent(owner, self.rules_for(owner), receiver.basis, indirect=True, unbound=True)
+        path = f"{owner}.{name}"
+        rules = self.rules_for(path)
+        if not rules and self._libraries.kind(owner) is Kind.VALUE:
+            return None
+        return Referent(path, rules, receiver.basis, unbound=self._libraries.kind(path) is Kind.METHOD)
+
+    def _of_value(self, option: Option, site: Site, evidence: Evidence, candidates: list[Active]) -> list[Referent]:
+        assert isinstance(site.node, ast.Attribute)
+        name = site.node.attr
+        match option:
+            case Instance(cls) | Display(cls) if cls in BUILTIN_CLASSES:
+                is_rival = hasattr(BUILTIN_CLASSES[cls], name) and not _cannot_be_builtin(site)
+                return [Referent("", [])] * is_rival
+            case Instance(cls):
+                return self._of_member(cls, name, evidence, candidates)
+            case Object() if name == "__init__":
+                return [self._constructor(option, evidence)]
+            case Object(scope) | Defined(scope) if scope.is_class:
+                bindings, classes, hidden = members.provider(self._resolver, option, name)
+                if bindings:
+                    return [Referent("", [])]
+                evidence = max(evidence, Evidence.INFERENCE) if hidden else evidence
+                for cls in classes:
+                    if rules := self.rules_for(path := f"{cls}.{name}"):
+                        unbound = isinstance(option, Defined) and self._libraries.kind(path) is Kind.METHOD
+                        return [Referent(path, rules, evidence, unbound=unbound, subclass=scope)]
+            case Defined():
+                exported = members.attribute(self._resolver, Type((option,)), name)
+                return [r for part in exported.options if (r := self._named(part, exported, True))]
+        return []
+
+    def _of_member(self, cls: str, name: str, evidence: Evidence, candidates: list[Active]) -> list[Referent]:
+        path = f"{cls}.{name}"
+        if (rules := self.rules_for(path)) or self._libraries.has(cls, name):
+            return [Referent(path, rules, evidence)]
+        # The tables often give a base class where the value is of the one subclass that has this member.
+        for owner in self._owners(candidates):
+            if cls in self._libraries.lineage(owner):
+                path = f"{owner}.{name}"
+                return [Referent(path, self.rules_for(path), max(evidence, Evidence.INFERENCE))]
+        return []
+
+    def _owners(self, candidates: list[Active]) -> list[str]:
+        subjects = dict.fromkeys(active.rule.subject for active in candidates)
+        return [subject.rpartition(".")[0] for subject in subjects if self._index.is_member(subject)]
+
+    def _guessed(self, site: Site, candidates: list[Active], *, foreign: bool) -> list[Referent]:
+        """Try an unknown receiver against the classes with rules for this word, counting the call's keywords."""
+        node, guesser = site.node, self._resolver.guesser
+        assert isinstance(node, ast.Attribute)
+        if not (owners := self._owners(candidates)):
+            return []
+        name = dotted(node.value) or ""
+        used = guesser.used_on(name, site.place.scope) | {node.attr}
+        call = site.above if isinstance(site.above, ast.Call) and site.above.func is node else None
+        keywords = [keyword.arg for keyword in call.keywords if keyword.arg] if call else []
+        classes = [cls for cls in dict.fromkeys([*owners, *guesser.common_classes]) if self._takes(cls, site, keywords)]
+        known = self._parameters(owners, node.attr, candidates)
+        bonus = sum(1.0 if "_" in keyword else 0.5 for keyword in keywords if keyword in known)
+        guess = guesser.guess(name, used, classes, site.place.scope, foreign=foreign, bonus=min(bonus, 1.5))
+        if guess is None or self._project_defines(node.attr):
+            return []
+        paths = [f"{option.cls}.{node.attr}" for option in guess.options if isinstance(option, Instance)]
+        return [Referent(path, self.rules_for(path), guess.evidence) for path in paths]
+
+    def _takes(self, cls: str, site: Site, keywords: list[str]) -> bool:
+        entry = self._libraries.find(f"{cls}.{getattr(site.node, 'attr', '')}")
+        signatures = [entry.signature(version) for version, _ in entry.signatures] if entry else []
+        return not signatures or all(any(s and s.accepts(keyword) for s in signatures) for keyword in keywords)
+
+    def _parameters(self, owners: list[str], name: str, candidates: list[Active]) -> set[str]:
+        entries = (self._libraries.find(f"{owner}.{name}") for owner in owners)
+        texts = [text for entry in entries if entry for _, text in entry.signatures]
+        return set(re.findall(r"\w+", " ".join(texts + [active.rule.symbol for active in candidates])))
+
+    def _project_defines(self, name: str) -> bool:
+        """Whether the project has a member of this name itself, which explains the use better than a guess."""
+        files = self._resolver.project.files
+        definition = re.compile(rf"def {name}\b|self\.{name} *[=:][^=]")
+        others = filter(None, map(files.read, files.mentioning(name)))
+        return any(definition.search(source.text) for source in [self._resolver.module.source, *others])
+
+
+def _call_of(site: Site) -> Site | None:
+    return site.parent if isinstance(site.above, ast.Call) and site.above.func is site.node else None
+
+
+def _is_builtin_mutation(site: Site) -> bool:
+    """Whether this is `x.append(y)` on its own, as on a list. On a value that returns a copy it would do nothing."""
+    call = _call_of(site)
+    if not call or not isinstance(call.above, ast.Expr) or getattr(site.node, "attr", "") != "append":
+        return False
+    assert isinstance(call.node, ast.Call)
+    return not call.node.keywords and not _is_surely_typed(site)
+
+
+def _is_surely_typed(site: Site) -> bool:
+    """Whether the receiver is a variable that a call or an annotation gave its value, which is quick to follow."""
+    receiver = getattr(site.node, "value", None)
+    if not isinstance(receiver, ast.Name):
+        return False
+    found = lookup(receiver.id, site.place)
+    return all(b and (isinstance(b.node, ast.Call) or getattr(b.node, "annotation", None)) for b in found)
+
+
+def _cannot_be_builtin(site: Site) -> bool:
+    """Whether the result of a method that a builtin returns None from is used, or it is given keywords."""
+    call = _call_of(site)
+    if not call or getattr(site.node, "attr", "") not in _MUTATORS:
+        return False
+    return isinstance(call.above, ast.Assign | ast.Attribute) or bool(getattr(call.node, "keywords", None))

@@ -1,0 +1,167 @@
+"""Going through one file: each site of a rule's word is resolved, matched, excused or reported."""
+
+import ast
+from collections.abc import Iterator
+
+from codemend.catalog.api import Kind
+from codemend.catalog.pattern import Form, parse_pattern
+from codemend.catalog.typetext import dotted
+from codemend.check.finding import Finding
+from codemend.check.import_review import ImportReview
+from codemend.check.index import Active, RuleIndex, Triggers
+from codemend.check.matching import could_match, match
+from codemend.check.referents import Referents
+from codemend.check.report import Reporter
+from codemend.check.suppression import Suppressions
+from codemend.check.uses import Match, Referent
+from codemend.semantic.flow import lookup
+from codemend.semantic.resolver import Resolver
+from codemend.semantic.sites import Site, lines_with, sites_on
+from codemend.semantic.values import Instance, Symbol
+
+_KINDS = frozenset([ast.Attribute, ast.Name, ast.Import, ast.ImportFrom])
+
+
+class Review:
+    """The state of checking one file."""
+
+    def __init__(self, resolver: Resolver, index: RuleIndex, suppressions: Suppressions) -> None:
+        self._resolver, self._index, self._module = resolver, index, resolver.module
+        self._referents = Referents(resolver, index)
+        self._reporter = Reporter(resolver, suppressions)
+        self._imports = ImportReview(resolver, self._referents, self._reporter)
+        self._patched: set[str] = set()
+
+    def findings(self, triggers: Triggers, *, everywhere: bool) -> list[Finding]:
+        source = self._module.source
+        all_lines = list(range(1, len(source.line_starts) + 1)) if everywhere else None
+        by_word, matches = triggers.by_word, []
+        seen = set(by_word)
+        # A second and a third round follow the other names that the file gives to what has rules.
+        for _ in range(3):
+            aliases: dict[str, list[Active]] = {}
+            for site in sites_on(self._module, all_lines or lines_with(source, by_word), _KINDS):
+                node = site.node
+                if isinstance(node, ast.Import | ast.ImportFrom):
+                    aliases |= self._imports.visit(site, by_word)
+                elif candidates := by_word.get(node.attr if isinstance(node, ast.Attribute) else node.id):  # type: ignore[attr-defined]
+                    aliases |= dict.fromkeys(_aliases(site), candidates)
+                    matches += self._at_reference(site, candidates)
+            by_word = {word: candidates for word, candidates in aliases.items() if word not in seen}
+            seen.update(by_word)
+        matches += self._at_subscripts(triggers.subscripts, all_lines)
+        return self._imports.findings(matches)
+
+    def _at_reference(self, site: Site, candidates: list[Active]) -> list[Match]:
+        node = site.node
+        assert isinstance(node, ast.Name | ast.Attribute)
+        needs = self._index.needs
+        if not any(could_match(active.rule, site, not needs(active.rule)) for active in candidates):
+            return []
+        if isinstance(node, ast.Name):
+            referents = self._referents.of_name(site) if isinstance(node.ctx, ast.Load) else []
+        else:
+            referents = self._referents.of_attribute(site, candidates)
+        if not referents or not all(referent.rules for referent in referents):
+            return []
+        if self._is_patched(site, referents[0]) or self._leads_on(site, referents[0]):
+            return []
+        return self._agreed([self._matches(referent, site) for referent in referents])
+
+    def _is_patched(self, site: Site, referent: Referent) -> bool:
+        """Whether the file itself puts a removed name back, as in `acme.old = acme.new`, here or earlier."""
+        node = site.node
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+            owners = self._resolver.type_of(node.value, site.place).options
+            libraries = self._resolver.libraries
+            on_library = any(isinstance(o, Symbol) and libraries.kind(o.path) is not Kind.VALUE for o in owners)
+            if on_library and not any(parse_pattern(a.rule.old).form is Form.ASSIGNMENT for a in referent.rules):
+                self._patched.add(libraries.canonical(referent.path))
+        return bool(self._patched) and self._resolver.libraries.canonical(referent.path) in self._patched
+
+    def _leads_on(self, site: Site, referent: Referent) -> bool:
+        """Whether this is a module on the way to a name that has a rule of its own, which says more."""
+        if not isinstance(site.above, ast.Attribute) or self._resolver.libraries.kind(referent.path) is not Kind.MODULE:
+            return False
+        path = f"{referent.path}.{site.above.attr}"
+        return any(active.rule.old == path for active in self._index.about(path))
+
+    def _matches(self, referent: Referent, site: Site) -> list[Match]:
+        """Return the first variant of each symbol that matches. If the callable itself goes, only that."""
+        by_symbol: dict[str, Match] = {}
+        for active in referent.rules:
+            key = _detail(active)
+            earlier = by_symbol.get(key)
+            if earlier and (self._reporter.can_rewrite(earlier) or not earlier.rule.new):
+                continue
+            found = match(self._resolver, active, referent, site)
+            if found and (not earlier or self._reporter.can_rewrite(found)):
+                by_symbol[key] = found
+        return [by_symbol[""]] if "" in by_symbol else list(by_symbol.values())
+
+    def _agreed(self, alternatives: list[list[Match]]) -> list[Match]:
+        """Keep what holds for each thing that the receiver may be, with a fix only if it is the same for all."""
+        first, *others = alternatives
+        agreed = []
+        for found in first:
+            key = _detail(Active(found.library, found.rule))
+            twins = [[m for m in matches if _detail(Active(m.library, m.rule)) == key] for matches in others]
+            if all(twins):
+                found.evidence = max([found.evidence, *(twin[0].evidence for twin in twins)])
+                if any(
+                    (twin[0].rule.new, twin[0].rule.caveat) != (found.rule.new, found.rule.caveat) for twin in twins
+                ):
+                    found.obstacle = "the rewrite depends on which type the receiver has"
+                agreed.append(found)
+        return agreed
+
+    def _at_subscripts(self, rules: list[Active], all_lines: list[int] | None) -> Iterator[Match]:
+        if not rules:
+            return
+        source, needs = self._module.source, [self._index.needs(active.rule) for active in rules]
+        shapes = [parse_pattern(active.rule.old).operand for active in rules]
+        lines = all_lines or lines_with(source, {min(words) if words else "[" for words in needs})
+        for site in sites_on(self._module, lines, {ast.Subscript}):
+            node = site.node
+            assert isinstance(node, ast.Subscript)
+            if any(_may_unify(shape, node.slice) for shape in shapes):
+                referents = self._subscripted(site, node)
+                if referents and all(referent.rules for referent in referents):
+                    yield from self._agreed([self._matches(referent, site) for referent in referents])
+
+    def _subscripted(self, site: Site, node: ast.Subscript) -> list[Referent]:
+        known = self._resolver.type_of(node.value, site.place)
+        referents = []
+        for option in known.options:
+            if isinstance(option, Symbol):
+                referents.append(Referent(option.path, self._referents.rules_for(option.path), known.basis))
+            elif isinstance(option, Instance) and option.cls != "None":
+                rules = [a for cls in self._resolver.libraries.lineage(option.cls) for a in self._index.about(cls)]
+                referents.append(Referent(option.cls, rules, known.evidence))
+        return referents
+
+
+def _detail(active: Active) -> str:
+    """Return what a symbol says beyond the callable, which is the same on each class that shares a deprecation."""
+    symbol = active.rule.symbol
+    return symbol[len(symbol.partition("(")[0].partition("[")[0].rstrip("=")) :]
+
+
+def _may_unify(shape: ast.expr | None, index: ast.expr) -> bool:
+    if isinstance(shape, ast.Name):
+        return not isinstance(index, ast.Constant | ast.Slice | ast.Name | ast.Attribute | ast.UnaryOp | ast.BinOp)
+    if isinstance(shape, ast.Constant):
+        return isinstance(index, ast.Constant) and index.value == shape.value
+    return type(shape) is type(index)
+
+
+def _aliases(site: Site) -> list[str]:
+    """Return the names under which this reference can be called elsewhere: a variable's, or a subclass's."""
+    above = site.above
+    if isinstance(above, ast.ClassDef) and site.node in above.bases:
+        return [above.name, "__init__"]
+    if isinstance(above, ast.Assign) and above.value is site.node and dotted(above.value):
+        root = (dotted(above.value) or "").partition(".")[0]
+        if any(binding and binding.imported for binding in lookup(root, site.place)):
+            return [target.id for target in above.targets if isinstance(target, ast.Name)]
+    return []

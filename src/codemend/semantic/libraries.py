@@ -1,0 +1,79 @@
+"""What the packs know about names and classes, across libraries."""
+
+import io
+from collections.abc import Mapping
+
+from codemend.catalog.api import Entry, Kind
+from codemend.catalog.shelf import Shelf
+from codemend.catalog.versions import Span
+
+BUILTIN_CLASSES: dict[str, type] = {
+    cls.__name__: cls for cls in (str, bytes, bytearray, int, float, complex, bool, list, tuple, dict, set, frozenset)
+} | {"slice": slice, "range": range, "None": type(None), "Iterator": type(iter(())), "IO": io.TextIOWrapper}
+
+
+class Libraries:
+    """Look-ups in a shelf's API tables, remembered for the whole run."""
+
+    def __init__(self, shelf: Shelf, spans: Mapping[str, Span]) -> None:
+        self.shelf, self.spans = shelf, spans
+        self._canonical: dict[str, str] = {}
+        self._found: dict[str, Entry | None] = {}
+        self._lineage: dict[str, tuple[str, ...]] = {}
+        headers = [shelf.header(library) for library in shelf.libraries]
+        self.nicknames = {module: name for header in headers for module, name in header.nicknames}
+
+    def span(self, path: str) -> Span | None:
+        """Return the project's versions of the library that provides a name."""
+        return self.spans.get(self.shelf.owner(path) or "")
+
+    def entry(self, path: str) -> Entry | None:
+        """Return the entry listed under exactly this path."""
+        library = self.shelf.owner(path)
+        return self.shelf.pack(library).api.entries.get(path) if library else None
+
+    def canonical(self, path: str) -> str:
+        if path not in self._canonical:
+            library = self.shelf.owner(path)
+            self._canonical[path] = self.shelf.pack(library).api.canonical(path) if library else path
+        return self._canonical[path]
+
+    def lineage(self, cls: str) -> tuple[str, ...]:
+        """Return a class and its ancestors, those from other libraries included."""
+        if cls not in self._lineage:
+            self._lineage[cls] = (cls,)
+            entry = self.entry(cls)
+            names = [cls]
+            for base in entry.bases if entry else ():
+                foreign = self.shelf.owner(base) != self.shelf.owner(cls)
+                names += self.lineage(self.canonical(base)) if foreign else [base]
+            self._lineage[cls] = tuple(dict.fromkeys(names))
+        return self._lineage[cls]
+
+    def definers(self, cls: str, name: str) -> list[str]:
+        """Return the paths that a member is looked up under, up to the one that provides it at the target."""
+        paths = []
+        for ancestor in self.lineage(cls):
+            paths.append(path := f"{ancestor}.{name}")
+            entry, span = self.entry(path), self.span(path)
+            if entry and (span is None or entry.exists(span.target)):
+                break
+        return paths
+
+    def find(self, path: str) -> Entry | None:
+        """Return the entry for a path, through aliases and inheritance, whichever releases have it."""
+        if path not in self._found:
+            canonical = self.canonical(path)
+            owner, _, name = canonical.rpartition(".")
+            paths = [canonical, *(f"{ancestor}.{name}" for ancestor in self.lineage(owner)[1:])]
+            self._found[path] = next(filter(None, (self.entry(self.canonical(p)) for p in paths)), None)
+        return self._found[path]
+
+    def kind(self, path: str) -> Kind | None:
+        entry = self.find(path)
+        return entry.kind if entry else None
+
+    def has(self, cls: str, name: str) -> bool:
+        """Whether a library's class or a builtin ever had that member."""
+        builtins = (BUILTIN_CLASSES.get(ancestor) for ancestor in self.lineage(cls))
+        return any(hasattr(builtin, name) for builtin in builtins if builtin) or bool(self.find(f"{cls}.{name}"))

@@ -1,0 +1,185 @@
+"""How to write a dotted name at a place: with the imports that are there, else with a new one."""
+
+import ast
+import keyword
+from typing import NamedTuple
+
+from codemend.catalog.api import Kind
+from codemend.semantic import imports
+from codemend.semantic.flow import lookup
+from codemend.semantic.names import BUILTINS, is_local
+from codemend.semantic.resolver import Resolver
+from codemend.semantic.scopes import Binding, How, Module, Place, Scope
+from codemend.semantic.sites import lines_with, sites_on
+from codemend.source.edits import Edit
+
+_NAMING = {ast.Name, ast.arg, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom}
+_NAMING |= {ast.ExceptHandler, ast.MatchAs, ast.MatchStar}
+
+
+class Spelling(NamedTuple):
+    text: str
+    edits: tuple[Edit, ...] = ()
+
+
+class Speller:
+    """Spells names in the checked file. `retired` are deprecated imports, which new code must not lean on."""
+
+    def __init__(self, resolver: Resolver, retired: set[Binding]) -> None:
+        self._resolver, self._retired = resolver, retired
+        self._module: Module = resolver.module
+        self._free: dict[str, bool] = {}
+        self._imports: dict[Scope, list[Binding]] = {}
+
+    def spell(self, path: str, place: Place, *, loaded: str = "", beside: Binding | None = None) -> Spelling | None:
+        """Return None if the name cannot be written here.
+
+        `loaded` is a path that the old code reaches, so its modules need no import. A new import goes next to
+        `beside`, the import that the old code used, which may be local or optional on purpose.
+        """
+        root, _, rest = path.partition(".")
+        if root in BUILTINS:
+            if self.is_builtin(root, place):
+                return Spelling(path)
+            return self.spell(f"builtins.{path}", place, beside=beside)
+        if is_local(self._resolver, path, self._module) and self._resolver.libraries.shelf.owner(root):
+            return None
+        module = self.module_of(path) if rest else root
+        visible = self._visible(place)
+        usable = [b for b in visible if _leads_to(b.imported or "", path) and self._reaches(b, module, loaded)]
+        if usable:
+            best = max(usable, key=lambda binding: len(binding.imported or ""))
+            return Spelling(best.name + path.removeprefix(best.imported or ""))
+        return self._import(path, module, place, visible, beside)
+
+    def is_builtin(self, name: str, place: Place) -> bool:
+        """Whether a builtin's name still means the builtin here."""
+        stars = self._module.scope.index.stars
+        providers = [f"{(star.imported or '').removesuffix('.*')}.{name}" for star in stars]
+        hidden = any(self._resolver.libraries.kind(path) is Kind.FUNCTION for path in providers)
+        return lookup(name, place) == [None] and not hidden
+
+    def module_of(self, path: str) -> str:
+        """Return the longest start of a path that can be imported."""
+        libraries, parts = self._resolver.libraries, path.split(".")
+        for end in range(2, len(parts) + 1):
+            kind = libraries.kind(".".join(parts[:end]))
+            # Without a table, the modules are the names before the last one or the first class.
+            guessed = kind is None and end < len(parts) and parts[end - 1].islower() and parts[end - 1] != parts[0]
+            if kind is not Kind.MODULE and not guessed:
+                return ".".join(parts[: end - 1])
+        return path
+
+    def is_free(self, name: str) -> bool:
+        """Whether no code in the file binds or reads a name."""
+        if name not in self._free:
+            sites = sites_on(self._module, lines_with(self._module.source, [name]), _NAMING)
+            taken = name in BUILTINS or keyword.iskeyword(name) or any(name in _names(site.node) for site in sites)
+            self._free[name] = not taken
+        return self._free[name]
+
+    def _can_bind(self, name: str, path: str, place: Place) -> bool:
+        """Whether an import may give a name this meaning in the scopes around a place, changing no other's."""
+        current: Place | None = place
+        while current:
+            if any(binding.imported != path for binding in current.scope.index.bindings.get(name, ())):
+                return False
+            current = current.scope.outer
+        # A name that the module does not bind may still come from a star import, `global` or a notebook's magic.
+        known = any(lookup(name, place)) or not (self._module.scope.index.stars or self._module.source.cells)
+        return self.is_free(name) or (
+            known and name not in BUILTINS and f"global {name}" not in self._module.source.text
+        )
+
+    def _visible(self, place: Place) -> list[Binding]:
+        """Return the imports that are sure to have run, and to be what their name means here."""
+        found = []
+        current: Place | None = place
+        while current:
+            scope = current.scope
+            if scope not in self._imports:
+                every = (binding for bindings in scope.index.bindings.values() for binding in bindings)
+                self._imports[scope] = [b for b in every if b.how is How.IMPORT and b not in self._retired]
+            for binding in self._imports[scope]:
+                meanings = lookup(binding.name, place)
+                same = all(other and other.imported == binding.imported for other in meanings)
+                if meanings and same and _has_run(binding, current):
+                    found.append(binding)
+            current = scope.outer
+        return found
+
+    def _reaches(self, binding: Binding, module: str, loaded: str) -> bool:
+        """Whether going on from an imported name passes no submodule that may not have been imported."""
+        imported = binding.imported or ""
+        if _leads_to(module, imported) or _leads_to(module, loaded):
+            return True
+        assert isinstance(binding.node, ast.alias)
+        written = f"{binding.name}{module.removeprefix(imported)}."
+        return _leads_to(module, binding.node.name) or written in self._module.source.text
+
+    def _import(
+        self, path: str, module: str, place: Place, visible: list[Binding], beside: Binding | None
+    ) -> Spelling | None:
+        source = self._module.source
+        inside = path.removeprefix(module).lstrip(".")
+        first, root = inside.partition(".")[0], module.partition(".")[0]
+        nickname = self._resolver.libraries.nicknames.get(module)
+        statements = [b.place.statement for b in [*visible, *filter(None, [beside])]]
+        same = [s for s in statements if isinstance(s, ast.ImportFrom) and s.module == module and not s.level]
+        first_is_free = bool(first) and self._can_bind(first, f"{module}.{first}", place)
+        if first_is_free and same:
+            return Spelling(inside, (imports.extend(source, same[0], first),))
+        choices = []
+        if nickname and self._can_bind(nickname, module, place):
+            choices.append((nickname + path.removeprefix(module), f"import {module} as {nickname}"))
+        root_is_free = self._can_bind(root, root, place)
+        if root_is_free and (module == root or any(binding.name == root for binding in visible)):
+            choices.append((path, f"import {module}"))
+        if first_is_free:
+            choices.append((inside, f"from {module} import {first}"))
+        if root_is_free:
+            choices.append((path, f"import {module}"))
+        if self.is_free(alias := f"{module.replace('.', '_')}_module"):
+            choices.append((alias + path.removeprefix(module), f"import {module} as {alias}"))
+        if not choices:
+            return None
+        text, line = choices[0]
+        related = [b for b in visible if _leads_to(root, b.imported or "")]
+        anchor = next((b for b in [beside, *related] if b and not b.place.scope.is_class), None)
+        if anchor and anchor.place.statement and self._is_sure(anchor, place):
+            return Spelling(text, (imports.insert_after(source, anchor.place.statement, line),))
+        return Spelling(text, (imports.insert_at_top(self._module, _top_statement(place), line),))
+
+    def _is_sure(self, binding: Binding, place: Place) -> bool:
+        """Whether the old code could not have run here without that import running first."""
+        return lookup(binding.name, place) == [binding] or binding.name == "*"
+
+
+def _leads_to(start: str, path: str) -> bool:
+    return path == start or path.startswith(f"{start}.")
+
+
+def _names(node: ast.AST) -> list[str | None]:
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return [alias.asname or alias.name.partition(".")[0] for alias in node.names]
+    return [getattr(node, "id", None) or getattr(node, "arg", None) or getattr(node, "name", None)]
+
+
+def _has_run(binding: Binding, place: Place) -> bool:
+    """Whether an import comes before a statement of its scope, in the same block or one around it."""
+    if place.statement is None:
+        return False
+    block, index = place.scope.index.positions[place.statement]
+    while block is not binding.block and block.parent:
+        index, block = block.index, block.parent
+    return block is binding.block and binding.index < index
+
+
+def _top_statement(place: Place) -> ast.stmt:
+    while place.scope.outer:
+        place = place.scope.outer
+    assert place.statement
+    block, index = place.scope.index.positions[place.statement]
+    while block.parent:
+        index, block = block.index, block.parent
+    return block.body[index]
