@@ -46,8 +46,8 @@ def read_pip_settings(prefix: Path | None = None) -> PipSettings:
         raise CodemendError(f"pip's timeout setting is not a number: {values['timeout']!r}") from None
     cert, client_cert = (os.path.expanduser(values.get(key, "")) or None for key in ("cert", "client-cert"))
     return PipSettings(
-        indexes=tuple(map(_address, indexes)),
-        find_links=tuple(map(_address, values.get("find-links", "").split())),
+        indexes=tuple(map(as_address, indexes)),
+        find_links=tuple(map(as_address, values.get("find-links", "").split())),
         trusted_hosts=tuple(values.get("trusted-host", "").lower().split()),
         cert=cert,
         client_cert=client_cert,
@@ -62,7 +62,8 @@ def _default_index() -> str:
     return PackageFinder().sources[0]["url"]
 
 
-def _address(location: str) -> str:
+def as_address(location: str) -> str:
+    """Return an address as it is, and a path as a `file:` address."""
     is_address = "://" in location or location.startswith("file:")
     return location if is_address else Path(location).expanduser().absolute().as_uri()
 
