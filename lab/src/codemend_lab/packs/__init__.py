@@ -1,0 +1,1 @@
+"""Building the shipped packs from pinned releases."""

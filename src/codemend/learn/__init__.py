@@ -1,0 +1,1 @@
+"""Learn a library's pack from its releases: `survey` reads each one, and `build` merges the witnesses."""

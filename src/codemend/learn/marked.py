@@ -1,0 +1,145 @@
+"""Rules for what the source marks, with what the other witnesses add."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from codemend.catalog.rule import Proof, Rule, Witness
+from codemend.learn.api import History
+from codemend.learn.claims import Claim, Claims
+from codemend.learn.episodes import WHOLE, Episode
+from codemend.learn.grounding import Ground
+from codemend.learn.layout import STANDARD_LIBRARY
+from codemend.learn.markers.marker import Marker, Signal, What
+from codemend.learn.prose import Advice, Reader, verdicts
+from codemend.learn.rewrites import callee, with_parameter, with_successor
+from codemend.learn.timeline import Life, announced, happened, spelled
+from codemend.notes import ChangeKind
+
+_CHANGES = {What.VALUE: ChangeKind.VALUE, What.DEFAULT: ChangeKind.DEFAULT, What.POSITION: ChangeKind.POSITIONAL}
+_NOT_MEANT = re.compile(r"soft[- ]deprecat|discouraged", re.IGNORECASE)
+_LIKELY = 0.5
+
+
+def marked_rules(episode: Episode, ground: Ground, claims: Claims, reader: Reader) -> Iterator[Rule]:
+    """Yield the variants of one episode's rule, in order."""
+    history, marker = ground.history, episode.marker
+    first = episode.sightings[0][0]
+    after = history.versions[first - 2] if first > 1 else None
+    upto = history.versions[episode.end] if episode.end < len(history.versions) else None
+    agreeing = [claim for claim in claims.about(episode.path, marker.parameter, after, upto) if _agrees(claim, marker)]
+    life = _life(episode, history, agreeing, is_shared=reader.library == STANDARD_LIBRARY)
+    if life.start is None or not (episode.warnings or episode.is_refused or _is_meant(episode, life, history, reader)):
+        return
+    is_gone = life.removed in history.versions and not episode.is_there(history, history.versions.index(life.removed))
+    witnesses = (*[Witness.NOTES] * bool(agreeing), Witness.MARKER, *[Witness.API] * is_gone)
+    url = next(filter(None, (claim.note.url for claim in agreeing)), None)
+    markers = dict.fromkeys([marker, *(replace(m, places=()) for _, m in reversed(episode.sightings))])
+    for use in marker.uses:
+        rule = Rule(
+            episode.path + marker.suffix,
+            use.old,
+            use.new,
+            use.where,
+            use.absent,
+            since=life.since,
+            removed=life.removed,
+            until=life.until,
+            proof=Proof.SHIM if use.new else None,
+            witnesses=witnesses,
+            url=url,
+        )
+        advice = _advice(list(markers), agreeing, reader)
+        if rule.new:
+            yield rule
+        elif marker.what in WHOLE:
+            rule = with_successor(rule, advice, ground)
+            # Where a proof covers only some uses, the others are known to differ.
+            yield replace(rule, new=None, proof=None) if len(marker.uses) > 1 else _unproved(rule, episode)
+        elif marker.what is What.PARAMETER and marker.parameter:
+            rule = with_parameter(rule, marker.parameter, advice, history)
+            yield replace(rule, new=None) if len(marker.uses) > 1 else rule
+        elif marker.what is What.VALUE:
+            yield _with_value(rule, marker, agreeing, reader, history)
+        else:
+            yield rule
+
+
+def _unproved(rule: Rule, episode: Episode) -> Rule:
+    """A path that warns by running code of its own is no plain alias, whatever the API suggests."""
+    return replace(rule, proof=None) if episode.warnings and episode.marker.what is not What.MODULE else rule
+
+
+def _agrees(claim: Claim, marker: Marker) -> bool:
+    if claim.change is None:
+        return (
+            marker.what in WHOLE or marker.what is not What.VALUE or (marker.value or "").strip("'") in claim.note.text
+        )
+    return claim.change.kind is _CHANGES.get(marker.what) and claim.change.old in (
+        None,
+        marker.value or claim.change.old,
+    )
+
+
+def _advice(markers: list[Marker], claims: list[Claim], reader: Reader) -> Iterator[Advice]:
+    for marker in markers:
+        yield from reader.advice(marker)
+    yield from (advice for claim in claims for advice in claim.advice)
+
+
+def _with_value(rule: Rule, marker: Marker, claims: list[Claim], reader: Reader, history: History) -> Rule:
+    """Add the value that replaces a deprecated one. One word for another is taken to be a renaming."""
+    changes = [*reader.read_marker(marker).changes, *(claim.change for claim in claims if claim.change)]
+    values = (c.new for c in changes if c.kind is ChangeKind.VALUE and c.old == marker.value != c.new)
+    if not (value := next(filter(None, values), None)):
+        return rule
+    rule = replace(rule, replacement=f"{marker.subject}({marker.parameter}={value})")
+    is_plain = rule.old == f"{marker.subject}({marker.parameter}={marker.value}, **rest)" and len(marker.uses) == 1
+    if is_plain and value[0] == (marker.value or "")[0] == "'":
+        return replace(rule, new=f"{callee(marker.subject, history)}({marker.parameter}={value}, **rest)")
+    return rule
+
+
+def _is_meant(episode: Episode, life: Life, history: History, reader: Reader) -> bool:
+    """Whether to believe a docstring or a stub with no warning behind it. Many are about one way to use a name."""
+    marker = episode.marker
+    if life.until or _NOT_MEANT.search(marker.message):
+        return False
+    if marker.signal is not Signal.DOCSTRING or life.removed in history.versions:
+        return True
+    subject = (marker.subject.rpartition(".")[2], marker.parameter or "")
+    found = verdicts(reader.read_marker(marker))
+    return sum(verdict.confidence for verdict in found if (verdict.name.leaf, verdict.name.arg) == subject) >= _LIKELY
+
+
+def _life(episode: Episode, history: History, claims: list[Claim], *, is_shared: bool) -> Life:
+    """Date an episode. `is_shared` says that one set of stubs serves all releases, and so dates nothing."""
+    markers = [marker for _, marker in episode.sightings]
+    deprecated = [*(m.since for m in markers), *(claim.version for claim in claims if claim.is_deprecation)]
+    removals = [*(m.removal for m in reversed(markers)), *(claim.version for claim in claims if claim.is_removal)]
+    first, opening = (episode.warnings or episode.sightings)[0]
+    since: str | None = happened(history, first, deprecated)
+    if opening.signal is Signal.ERROR:
+        since = None
+    elif is_shared and not episode.warnings:
+        since = next(filter(None, map(spelled, deprecated)), None)
+    end, count = episode.end, len(history.versions)
+    if end == count:
+        return Life(since, announced(history, removals))
+    if episode.returns == end:
+        return Life(since, until=history.versions[end])
+    horizon = range(end, episode.returns or count)
+    again = history.versions[episode.returns] if episode.returns else None
+    if not episode.is_refused and episode.is_there(history, end):
+        if episode.ends_in_refusal:
+            return Life(since, happened(history, end, removals), again)
+        # If it goes later all the same, then the reader lost sight of the marker.
+        is_lost = episode.ends_in_refusal is None and not again and not episode.is_there(history, count - 1)
+        if not is_lost:
+            return Life(since, until=history.versions[end])
+        end = next(index for index in horizon if not episode.is_there(history, index))
+    elif episode.marker.what is What.DEFAULT:
+        return Life(since, until=history.versions[end])
+    later = (index for index in horizon if index > max(end, episode.sightings[-1][0]))
+    back = next((i for i in later if episode.is_there(history, i) and not episode.is_there(history, i - 1)), None)
+    return Life(since, happened(history, end, removals), history.versions[back] if back else again)

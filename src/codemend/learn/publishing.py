@@ -1,0 +1,83 @@
+"""A marker, which speaks of where things are written, restated in the paths that users write."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import replace
+
+from codemend.catalog.pattern import parse_pattern, parse_template
+from codemend.catalog.typetext import dotted
+from codemend.learn.api import History
+from codemend.learn.api.exports import is_public
+from codemend.learn.api.unions import renamed
+from codemend.learn.markers.marker import Marker, Use, What
+from codemend.learn.timeline import definition
+
+
+def published(marker: Marker, history: History, version: str) -> Iterator[Marker]:
+    """Yield a marker that has uses once for each path on which a rule must stand."""
+    for path in _homes(marker, history, version):
+        *rewrites, last = (_Speller(marker.subject, path, history, version).use(use) for use in marker.uses)
+        yield replace(marker, subject=path, uses=(*(use for use in rewrites if use.new), last))
+
+
+def _homes(marker: Marker, history: History, version: str) -> list[str]:
+    subject = marker.subject
+    parent, _, leaf = subject.rpartition(".")
+    place = definition(history, version, subject)
+    if marker.what is What.MODULE:
+        return [subject] if is_public(subject) else history.public_paths(subject, version)
+    if marker.what is What.ATTRIBUTE and place != subject and parent in history.lives:
+        # What warns is this path, served by a `__getattr__`, and not the object that it leads to.
+        owner = history.homes(parent, version)[:1] or [parent]
+        return [f"{owner[0]}.{leaf}"] * is_public(leaf)
+
+    def home(path: str) -> str:
+        listed = history.canonical(path)
+        return listed if definition(history, version, listed) == definition(history, version, path) else path
+
+    return list(dict.fromkeys(map(home, history.public_paths(subject, version))))
+
+
+class _Speller(ast.NodeTransformer):
+    """Rewrites the dotted names of one use."""
+
+    def __init__(self, subject: str, path: str, history: History, version: str) -> None:
+        self._subject = subject
+        self._path = path
+        self._history = history
+        self._version = version
+        self._is_public = True
+
+    def use(self, use: Use) -> Use:
+        old = use.old.replace(self._subject, self._path, 1)
+        if any(isinstance(value, ast.Attribute) for _, value in parse_pattern(use.old).keywords):
+            old = ast.unparse(self.visit(ast.parse(use.old)))
+        where = tuple((variable, renamed(guard, self._public)) for variable, guard in use.where)
+        self._is_public = True
+        new = use.new and self._keeping_leaf(ast.unparse(self.visit(ast.parse(use.new))))
+        return Use(old, new if self._is_public else None, where, use.absent)
+
+    def _keeping_leaf(self, new: str) -> str:
+        """A method that is offered under a second name goes on being called by that name."""
+        before, after = (f"self.{path.rpartition('.')[2]}(" for path in (self._subject, self._path))
+        return after + new.removeprefix(before) if new.startswith(before) else new
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        name = dotted(node)
+        return parse_template(self._public(name)) if name else self.generic_visit(node)
+
+    def _public(self, name: str) -> str:
+        history = self._history
+        if name == self._subject:
+            return self._path
+        if name.startswith("builtins."):
+            return name.removeprefix("builtins.")
+        if name.partition(".")[0] not in history.lives:
+            return name
+        paths = history.public_paths(name, self._version)
+        self._is_public &= bool(paths) or is_public(name)
+        # The path beside the old one needs no new import, unless it is going too.
+        listed = [history.canonical(path) for path in paths] or [name]
+        beside = f"{self._path.rpartition('.')[0]}.{listed[0].rpartition('.')[2]}"
+        lasts = beside in paths and beside != self._path and history.releases(beside) == history.releases(listed[0])
+        return beside if lasts else listed[0]
