@@ -2,18 +2,20 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from codemend.errors import CodemendError
 from codemend.learn.fetch.index import default_cache
+from codemend_lab.dataset.sampling import draw, draw_extra
 from codemend_lab.dataset.sources import Source, read_sources
 from codemend_lab.dataset.texts import Text, digest
 from codemend_lab.parsing.examples import Example
 
 DATA = Path(__file__).parents[3] / "data" / "notes"
+FILES = ("sample.jsonl", "extra.jsonl")
 
 Record = Mapping[str, Any]
 
@@ -59,14 +61,32 @@ def load(
 
     Texts that `cache` lacks are restored from the releases in `archives`, which are downloaded if need be.
     """
-    cache = cache or default_cache()
-    records = read_records(data / ("extra.jsonl" if extra else "sample.jsonl"))
-    items = {}
+    records = read_records(data / FILES[extra])
+    saved = (cache or default_cache()) / "notes"
+    items: dict[str, Item] = {}
     for source in read_sources(data / "sources.toml"):
         own = [record for record in records if record["library"] == source.library]
-        texts = _restored(source, own, cache / "notes" / f"{source.sha256}.json", archives or cache / "archives")
+        texts = _restored(source, own, saved / f"{source.sha256}.json", archives or default_archives())
         items |= {record["id"]: _item(record, source, texts[_key(record)]) for record in own}
     return [items[record["id"]] for record in records]
+
+
+def unlabelled(data: Path, archives: Path) -> Iterator[Record]:
+    """Draw again, and yield each text that has no labels yet, with its pointer and the file it belongs in."""
+    excluded = set((data / "excluded.txt").read_text("utf-8").split())
+    labelled = {(record["library"], record["hash"]) for name in FILES for record in read_records(data / name)}
+    for source in read_sources(data / "sources.toml"):
+        texts = source.texts(archives)
+        sample = draw(texts, source.sample, excluded)
+        for name, drawn in zip(FILES, (sample, draw_extra(texts, source.extra, excluded, sample)), strict=True):
+            for text in drawn:
+                pointer = {"path": text.path, "position": text.position, "hash": digest(text.text)}
+                if (source.library, pointer["hash"]) not in labelled:
+                    yield {"file": name, "library": source.library, **pointer, "text": text.text}
+
+
+def default_archives() -> Path:
+    return default_cache() / "archives"
 
 
 def second_labels(items: Iterable[Item], data: Path = DATA) -> list[tuple[Item, Item]]:
@@ -77,11 +97,6 @@ def second_labels(items: Iterable[Item], data: Path = DATA) -> list[tuple[Item, 
 
 def read_records(path: Path) -> list[Record]:
     return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
-
-
-def pointer(text: Text) -> dict[str, Any]:
-    """The fields by which a record finds its text again."""
-    return {"path": text.path, "position": text.position, "hash": digest(text.text)}
 
 
 def _key(record: Record) -> str:

@@ -29,33 +29,31 @@ class Source:
     def texts(self, folder: Path) -> list[Text]:
         """Read the archive in `folder`, downloading it first if it is not there."""
         if self.archive.endswith(".deb"):
-            return list(texts_of(_whats_new(self._debian_package(folder)), None))
+            return list(texts_of(whats_new(debian_package(self.archive, self.sha256, folder)), None))
         path = Index().pinned(self.library, self.archive, self.sha256, folder)
         return list(texts_of(read_files(path, keep=is_wanted), self.package))
 
-    def _debian_package(self, folder: Path) -> Path:
-        path = folder / self.archive
-        if not path.exists():
-            name, version, _ = self.archive.split("_")
-            folder.mkdir(parents=True, exist_ok=True)
-            try:
-                subprocess.run(
-                    ["apt-get", "download", f"{name}={version}"], cwd=folder, check=True, capture_output=True
-                )
-            except (OSError, subprocess.CalledProcessError):
-                raise CodemendError(
-                    f"apt-get cannot download {self.archive}; get it from Debian, into {folder}"
-                ) from None
-        if digest_of(path) != self.sha256:
-            raise CodemendError(f"{path}: its SHA-256 is not the pinned one; delete it and try again")
-        return path
+
+def debian_package(archive: str, sha256: str, folder: Path) -> Path:
+    """Return the path of one exact Debian package. apt is asked only if `folder` does not hold it."""
+    path = folder / archive
+    if not path.exists():
+        name, version, _ = archive.split("_")
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            subprocess.run(["apt-get", "download", f"{name}={version}"], cwd=folder, check=True, capture_output=True)
+        except (OSError, subprocess.CalledProcessError):
+            raise CodemendError(f"apt-get cannot download {archive}; get it from Debian, into {folder}") from None
+    if digest_of(path) != sha256:
+        raise CodemendError(f"{path}: its SHA-256 is not the pinned one; delete it and try again")
+    return path
 
 
 def read_sources(path: Path) -> list[Source]:
     return [Source(library, **fields) for library, fields in tomllib.loads(path.read_text("utf-8")).items()]
 
 
-def _whats_new(package: Path) -> dict[str, bytes]:
+def whats_new(package: Path) -> dict[str, bytes]:
     """The reST of the "What's new" pages. The package's last member is a tar file, after a 60-byte header."""
     content = package.read_bytes()
     files = {}

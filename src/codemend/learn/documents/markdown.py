@@ -14,12 +14,16 @@ _ROLE = re.compile(r"\{(?:[\w+.-]+:)*+([\w+.-]+)\}`([^`]+)`")
 _LABEL = re.compile(r"^\(\S+\)=$", re.MULTILINE)
 _CROSS_REFERENCE = re.compile(r"\[(`[^`\n]+`)\]\[([^\W\d][\w.]*)?\]")
 _INDENTED_ADMONITION = re.compile(r"^(?:!!!|\?\?\?\+?) .*((?:\n(?: {4}.*| *$))*)", re.MULTILINE)
+_FENCED_ADMONITION = re.compile(
+    r"^(`{3,})\{(?:note|warning|important|admonition)\}.*((?:\n(?!\1).*)*+)\n\1", re.MULTILINE
+)
 _ADMONITION_MARK = re.compile(r"^:{3,}.*|(?<=^> )\[![A-Z]+\]", re.MULTILINE)
 
 
 def read_markdown(text: str) -> list[Section]:
     """List a document's sections, with the anchors that GitHub gives them."""
     text = _INDENTED_ADMONITION.sub(lambda admonition: textwrap.dedent(admonition[1]), text)
+    text = _FENCED_ADMONITION.sub(r"\2", text)
     text = _ADMONITION_MARK.sub("", _LABEL.sub("", text))
     text = _CROSS_REFERENCE.sub(lambda link: f"[{link[1]}](#{link[2] or ''})", text)
     markdown = MarkdownIt().enable("table")

@@ -65,7 +65,7 @@ def _block_notes(blocks: Sequence[Block], outer: Note) -> Iterator[Note]:
         if release := _release_line(block):
             listed = outer = replace(outer, version=release)
             if isinstance(block, Item):
-                yield from _block_notes(block.blocks[1:], outer)
+                yield from _block_notes(block.blocks, outer)
         elif isinstance(block, Paragraph):
             yield from _note([block], outer)
             # "These functions are deprecated:" is a heading in all but markup.
@@ -78,8 +78,9 @@ def _block_notes(blocks: Sequence[Block], outer: Note) -> Iterator[Note]:
 
 def _release_line(block: Block) -> Version | None:
     """The release that a paragraph, or the first line of an item, opens in place of a heading."""
-    line = block if isinstance(block, Paragraph) else next(iter(block.blocks), None)
-    return sole_version(line.text) if isinstance(line, Paragraph) else None
+    if isinstance(block, Paragraph):
+        return sole_version(block.text)
+    return _release_line(block.blocks[0]) if block.blocks else None
 
 
 def _note(blocks: Sequence[Block], outer: Note) -> Iterator[Note]:
