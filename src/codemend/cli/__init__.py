@@ -12,6 +12,7 @@ from typing import NoReturn
 from codemend import __version__
 from codemend.cli.terminal import complain
 from codemend.errors import CodemendError
+from codemend.project.faults import describe_fault
 
 COMMANDS = {
     "check": "report uses of deprecated and removed APIs",
@@ -48,9 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _discard_output()
         return CLOSED_PIPE
     except Exception as error:
-        if os.environ.get("CODEMEND_DEBUG"):
-            raise
-        fault = f"met a fault in codemend ({error!r}); set CODEMEND_DEBUG=1 for details, and please report it"
+        fault = describe_fault(error)
         complain(str(error) if isinstance(error, OSError) else fault)
         _discard_output()
         return ERROR

@@ -98,4 +98,4 @@ def _verdict(rule: Rule, span: Span | None) -> str:
         return f"none; the replacement needs version {rule.available}"
     if (doubts := list(rule_doubts(rule, span))) or not rule.proof:
         return f"unsafe: {'; '.join(doubts)}"
-    return f"safe where the code shows the types and no argument's effects change: {_PROOFS[rule.proof]}"
+    return f"safe, unless a use raises doubts of its own: {_PROOFS[rule.proof]}"

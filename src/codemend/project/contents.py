@@ -1,5 +1,6 @@
 """The bytes of a project's files: unsaved or fixed ones from memory, the others from disk."""
 
+import codecs
 import hashlib
 import os
 import re
@@ -25,6 +26,7 @@ class Contents:
         """What stands in for the disk."""
         self._kept: dict[Path, bytes] = {}
         self._digests: dict[Path, str] = {}
+        self._cells: dict[Path, tuple[str, bytes]] = {}
         self._size = 0
 
     def data(self, path: Path) -> bytes:
@@ -61,9 +63,11 @@ class Contents:
     def code(self, path: Path) -> bytes:
         """Return a file's Python for a search, without decoding more than is needed."""
         try:
-            if is_notebook(path):
-                return self.document(path).source.text.encode(errors="replace")
-            return self.data(path).removeprefix(b"\xef\xbb\xbf")
+            if not is_notebook(path):
+                return self.data(path).removeprefix(codecs.BOM_UTF8)
+            if self._cells.get(path, (None,))[0] != self.digest(path):
+                self._cells[path] = self.digest(path), self.document(path).source.text.encode(errors="replace")
+            return self._cells[path][1]
         except SourceError:
             return b""
 

@@ -1,7 +1,8 @@
 """Checking one file, and fixing it in memory until nothing is left to fix."""
 
+import ast
 import dataclasses
-import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,18 +12,17 @@ from typing import TYPE_CHECKING
 from codemend.catalog.versions import Span
 from codemend.check.finding import Finding
 from codemend.errors import CodemendError
+from codemend.project.faults import describe_fault
 from codemend.project.files import READ, Fact, ProjectFiles
 from codemend.project.project import Project
 from codemend.project.results import Change
 from codemend.source.document import Document, decode, rewrite
-from codemend.source.edits import MAX_PASSES, choose
-from codemend.source.syntax import SourceError
+from codemend.source.edits import MAX_PASSES, Edit, choose
+from codemend.source.magics import hidden_names
+from codemend.source.syntax import SourceError, parse
 
 if TYPE_CHECKING:
     from codemend.check.checker import Checker
-
-DEBUG = "CODEMEND_DEBUG"
-"""The environment variable that lets an internal error show its traceback."""
 
 
 @dataclass(frozen=True)
@@ -74,9 +74,7 @@ class Engine:
         except MemoryError:
             reason = "needs more memory than there is; split or exclude it"
         except Exception as error:
-            if os.environ.get(DEBUG):
-                raise
-            reason = f"met a fault in codemend ({error!r}); set {DEBUG}=1 for details, and please report it"
+            reason = describe_fault(error)
         finally:
             if self.files.contents.held.get(path) is not held:
                 self.files.hold(path, held)
@@ -96,6 +94,8 @@ class Engine:
                 doubt = f"cell {errors[0].cell} could not be read"
                 findings = [_doubted(finding, doubt) for finding in self.checker.check(document.source)]
             errors = errors or [error]
+        if document and document.cells and findings:
+            findings = _mind_magics(document, findings)
         return Outcome(tuple(findings), tuple(errors), tuple(self.files.facts)), document
 
     def _fix(self, first: Outcome, document: Document, original: bytes) -> Outcome:
@@ -129,6 +129,28 @@ class Engine:
             notes += [f"the fix for {finding.symbol} was not made: {why}" for finding, why in refused.items()]
             wanted = [finding for finding in wanted if finding not in refused]
         return None, tuple(dict.fromkeys(notes))
+
+
+def _mind_magics(document: Document, findings: list[Finding]) -> list[Finding]:
+    """Withdraw each fix that takes away an imported name which a magic reads, since the checker cannot see that use."""
+    source = document.source
+    hidden = hidden_names(document.shown, source.text)
+
+    def lost(edit: Edit) -> set[str]:
+        before = source.text[edit.start : edit.end]
+        return hidden.intersection(re.findall(r"\w+", before)).difference(re.findall(r"\w+", edit.text))
+
+    if not hidden:
+        return findings
+    imports = [source.span(node) for node in ast.walk(parse(source)) if isinstance(node, ast.Import | ast.ImportFrom)]
+    edits = {edit for finding in findings for edit in finding.edits}
+    names = {name for e in edits if any(e.start < end and start < e.end for start, end in imports) for name in lost(e)}
+    return [
+        dataclasses.replace(finding, edits=(), doubts=(f"a magic uses `{min(used)}`",))
+        if (used := {name for edit in finding.edits for name in lost(edit) & names})
+        else finding
+        for finding in findings
+    ]
 
 
 def _doubted(finding: Finding, doubt: str) -> Finding:

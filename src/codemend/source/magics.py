@@ -8,8 +8,9 @@ _CELL_MAGIC = re.compile(r"\s*%%([^\s]*)[^\r\n]*(?:\r\n?|\n|\Z)")
 _RUNS_PYTHON = frozenset(["time", "timeit", "capture", "prun", "debug", "memit", "snakeviz", "pyinstrument"])
 _MAYBE_MAGIC = re.compile(r"(?:^|[\r=])[ \t]*[%!?/,;]|\?[ \t]*\r?$", re.MULTILINE)
 _REST = r"(?:[^\r\n\\]|\\(?:\r\n|[\s\S])?)*"
+_TARGET = r"""(?:[\w.,()\[\] \t*]|'[^'\r\n]*'|"[^"\r\n]*")++"""
 _MAGIC = re.compile(
-    rf"[ \t]*(?:(?P<target>[\w.,()\[\]'\" \t*]+=[ \t]*)(?=!(?!=)|%\w)|(?=[%!?/,;]|[\w.*\[\]]+\?\??[ \t]*(?:[\r\n]|\Z)))"
+    rf"[ \t]*+(?:(?P<target>{_TARGET}=[ \t]*)(?=!(?!=)|%\w)|(?=[%!?/,;]|[\w.*\[\]]+\?\??[ \t]*(?:[\r\n]|\Z)))"
     rf"(?P<magic>{_REST})"
 )
 _TIMED = re.compile(r"%(time|timeit|prun|memit)(?:[ \t]+-(?:[nrpls][ \t]*\w+|[oqtc]+))*[ \t]+(?=[^\s-])")
@@ -48,6 +49,14 @@ def mask(code: str) -> str:
             done = line = found.end()
         line = _next_statement(code, line)
     return "".join(parts) + code[done:]
+
+
+def hidden_names(code: str, masked: str) -> set[str]:
+    """Return the names that masked lines may read: `!echo {name} $name`, or a timed statement that was not kept."""
+    lines = zip(code.split("\n"), masked.split("\n"), strict=False)
+    hidden = [line for line, mask in lines if len(line.rstrip()) != len(mask.rstrip())]
+    parts = [part for line in hidden for part in ([line] if _TIMED.search(line) else re.findall(r"\{.*\}|\$\w+", line))]
+    return {name for part in parts for name in re.findall(r"(?<![\w.])\w+", part)}
 
 
 def blank(text: str) -> str:
