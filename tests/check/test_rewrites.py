@@ -48,6 +48,7 @@ HEAD = "import acme\nt = acme.Table()\nu = acme.Table()\n"
         ("t['a'].fill(0, inplace=True)", "t['a'] = t['a'].fill(0)"),
         ("t.title = 'a', 'b'", "t.set_title(('a', 'b'))"),
         ("t['a'][:, None]", "t['a'].array()[:, None]"),
+        ("p = acme.Plot()\np[k] = p[j]", "p = acme.Plot()\np.put(k, p[j])"),
         ("acme.options['old.key'] = 1", "acme.options['new.key'] = 1"),
         ("for k in t.groups(['a']): pass", "for k in t.groups('a'): pass"),
         ("class A(acme.Base): pass", "class A(acme.NewBase): pass"),

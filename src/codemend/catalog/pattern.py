@@ -37,6 +37,8 @@ class Pattern:
     """The variable for all other arguments. Without it there may be none."""
     operand: ast.expr | None = None
     """The index of a subscript, or the assigned value."""
+    assigned: ast.expr | None = None
+    """The value, if a subscript must be assigned to."""
     inside: tuple[str | None, ast.expr] | None = None
     """(parameter, or None for any keyword; expression): a value that the argument is or holds. `new` replaces it."""
     iterated: bool = False
@@ -44,7 +46,7 @@ class Pattern:
 
     @property
     def variables(self) -> set[str]:
-        parts = [*self.positional, *(value for _, value in self.keywords), *filter(None, [self.operand])]
+        parts = [*self.positional, *(value for _, value in self.keywords), *filter(None, [self.operand, self.assigned])]
         names = {name for part in parts for name in _variables(part)}
         return names | set(filter(None, [self.star, self.rest]))
 
@@ -92,6 +94,8 @@ def parse_pattern(old: str) -> Pattern:
             return Pattern(Form.NAME, subject)
         case ast.Assign([ast.Attribute() as target], value) if subject := dotted(target):
             return Pattern(Form.ASSIGNMENT, subject, operand=value)
+        case ast.Assign([ast.Subscript(value, index)], assigned) if subject := dotted(value):
+            return Pattern(Form.SUBSCRIPT, subject, operand=index, assigned=assigned)
         case ast.ClassDef(bases=[base]) if subject := dotted(base):
             return Pattern(Form.BASE, subject)
     raise ValueError('"old" must be a name, a call, a subscript, an assignment or a base class')
@@ -157,5 +161,6 @@ def validate(rule: Rule) -> None:
             re.sub(expression, dict(rule.becomes).get(name, ""), "")
         except (re.error, IndexError, OverflowError, RecursionError) as error:
             raise ValueError(f"the regular expression for {name} is wrong: {error}") from None
-    if rule.new and isinstance(parse_template(rule.new), ast.Assign) and pattern.form not in _STATEMENTS:
+    is_statement = pattern.form in _STATEMENTS or pattern.assigned
+    if rule.new and isinstance(parse_template(rule.new), ast.Assign) and not is_statement:
         raise ValueError('"new" can be an assignment only if "old" is one, or is a call')

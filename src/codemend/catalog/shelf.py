@@ -22,7 +22,7 @@ def read_packs(path: Path) -> list[Pack]:
 
 
 class Shelf:
-    """The shipped packs and the user's. For one library, the user's rules go before the shipped ones."""
+    """The shipped packs and the user's. Rules that the user wrote go before the shipped ones."""
 
     def __init__(self, extra: Iterable[Pack] = (), *, shipped: bool = True) -> None:
         self._shipped = {path.stem: path for path in sorted(SHIPPED.glob("*.json"))} if shipped else {}
@@ -58,13 +58,21 @@ class Shelf:
     def pack(self, library: str) -> Pack:
         if library not in self._loaded:
             shipped = [read_pack(self._shipped[library])] if library in self._shipped else []
-            self._loaded[library] = _merge(library, self._extra.get(library, []) + shipped)
+            # A pack that the user learned has none of the shipped one's templates, so it only adds to that.
+            written = [pack for pack in self._extra.get(library, []) if not pack.versions]
+            learned = [_without(pack, shipped) for pack in self._extra.get(library, []) if pack.versions]
+            self._loaded[library] = _merge(library, written + shipped + learned)
         return self._loaded[library]
 
     def rules_about(self, symbol: str) -> list[tuple[str, Rule]]:
         """Return the (library, rule) pairs whose symbol is this one or starts with it."""
         library = self.owner(symbol.partition("(")[0])
         return [(library, r) for r in self.pack(library).rules if selects(symbol, r.symbol)] if library else []
+
+
+def _without(pack: Pack, others: list[Pack]) -> Pack:
+    known = {rule.symbol for other in others for rule in other.rules}
+    return dataclasses.replace(pack, rules=tuple(rule for rule in pack.rules if rule.symbol not in known))
 
 
 def _merge(library: str, packs: list[Pack]) -> Pack:

@@ -9,7 +9,7 @@ import sys
 import types
 from collections.abc import Collection, Iterator
 
-from codemend.catalog.pattern import parse_pattern, parse_template
+from codemend.catalog.pattern import Form, parse_pattern, parse_template
 from codemend.catalog.rule import Rule
 from codemend.catalog.typetext import dotted
 
@@ -95,7 +95,7 @@ def _malformed(rule: Rule, modules: Collection[str] | None) -> Iterator[str]:
         if root.startswith("_"):
             yield f'"new" uses {root}, which is not public'
         if not _is_standard(root) and root not in (modules or ()):
-            if root == name and "." in pattern.subject:
+            if root == name and pattern.form is not Form.NAME:
                 yield f'"new" uses {name}, which "old" does not bind'
             if modules is not None:
                 yield f'"new" uses {name}, which is not from the library, its dependencies or the standard library'

@@ -53,12 +53,15 @@ def match(resolver: Resolver, active: Active, referent: Referent, site: Site) ->
     if pattern.form is Form.CALL:
         matched = _match_call(resolver, found)
     elif pattern.operand:
-        assert isinstance(whole.node, ast.Subscript | ast.Assign)
-        operand = whole.node.slice if isinstance(whole.node, ast.Subscript) else whole.node.value
+        value = whole.node.value if isinstance(whole.node, ast.Assign) else None
+        operand = site.node.slice if isinstance(site.node, ast.Subscript) else value
         found.focus = operand if pattern.form is Form.SUBSCRIPT else None
         matched = _unify(resolver, found, pattern.operand, operand)
+        matched = matched and (not pattern.assigned or _unify(resolver, found, pattern.assigned, value))
     else:
         matched = True
+    if isinstance(whole.node, ast.Assign) and len(whole.node.targets) > 1:
+        found.obstacle = "the statement assigns to more than this"
     return found if matched and _guards_hold(resolver, found) else None
 
 
@@ -68,6 +71,8 @@ def _whole(pattern: Pattern, site: Site) -> Site | None:
     if isinstance(node, ast.Subscript) != (pattern.form is Form.SUBSCRIPT):
         return None
     match pattern.form:
+        case Form.SUBSCRIPT if pattern.assigned:
+            return site.parent if isinstance(above, ast.Assign) and node in above.targets else None
         case Form.NAME | Form.SUBSCRIPT:
             return site
         case Form.CALL if isinstance(above, ast.Call) and above.func is node and site.parent:

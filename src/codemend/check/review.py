@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from codemend.catalog.api import Kind
-from codemend.catalog.pattern import Form, parse_pattern
+from codemend.catalog.pattern import Form, Pattern, parse_pattern
 from codemend.catalog.typetext import dotted
 from codemend.check.finding import Finding
 from codemend.check.import_review import ImportReview
@@ -119,12 +119,12 @@ class Review:
         if not rules:
             return
         source, needs = self._module.source, [self._index.needs(active.rule) for active in rules]
-        shapes = [parse_pattern(active.rule.old).operand for active in rules]
+        patterns = {parse_pattern(active.rule.old) for active in rules}
         lines = all_lines or lines_with(source, {min(words) if words else "[" for words in needs})
         for site in sites_on(self._module, lines, {ast.Subscript}):
             node = site.node
             assert isinstance(node, ast.Subscript)
-            if any(_may_unify(shape, node.slice) for shape in shapes):
+            if any(_may_unify(pattern, node) for pattern in patterns):
                 referents = self._subscripted(site, node)
                 if referents and all(referent.rules for referent in referents):
                     yield from self._agreed([self._matches(referent, site) for referent in referents])
@@ -147,7 +147,10 @@ def _detail(active: Active) -> str:
     return symbol[len(symbol.partition("(")[0].partition("[")[0].rstrip("=")) :]
 
 
-def _may_unify(shape: ast.expr | None, index: ast.expr) -> bool:
+def _may_unify(pattern: Pattern, node: ast.Subscript) -> bool:
+    shape, index = pattern.operand, node.slice
+    if pattern.assigned:
+        return isinstance(node.ctx, ast.Store)
     if isinstance(shape, ast.Name):
         return not isinstance(index, ast.Constant | ast.Slice | ast.Name | ast.Attribute | ast.UnaryOp | ast.BinOp)
     if isinstance(shape, ast.Constant):
