@@ -1,0 +1,1 @@
+"""How `check` and `fix` fare on old projects, judged by the warnings and results of their own tests."""
