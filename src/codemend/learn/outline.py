@@ -74,6 +74,8 @@ def _placeholder(code: str) -> str:
         return f"@{UNREAD}"
     if not code.endswith(":"):
         return UNREAD
+    if word in ("def", "class", "async"):
+        return f"def _{UNREAD}:"
     # No reader takes the names that a loop binds for members.
     return f"{word if word in ('if', 'elif', 'except') else 'while'} {UNREAD}:"
 
@@ -87,7 +89,7 @@ def _translate(code: str) -> str:
         return match[1]
     if match := re.fullmatch(r"cdef +(?:readonly|public) .*?(\w+(?:, *\w+)*)", code):
         return f"{match[1].replace(',', ' =')} = {UNREAD}"
-    if match := re.match(r"(?:cp)?def [^(]*?(\w+) *(?=\()", code):
+    if (match := re.match(r"(?:cp?)?def [^(]*?(\w+) *(?=\()", code)) and (code[0] == "d" or code.endswith(":")):
         parameters, rest = _split_bracket(code[match.end() :])
         tail = rest if rest.lstrip().startswith(("->", ":")) else ":"
         return f"def {match[1]}({', '.join(map(_untyped, filter(str.strip, parameters)))}){tail}"

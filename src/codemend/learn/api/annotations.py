@@ -149,7 +149,10 @@ class Annotations:
         default = union(plain)
         if not is_known(default) or "Any" in default or {*default, "None"} == {*whole, "None"}:
             return whole, tuple(case for case in cases if not case.type.endswith("Any"))
-        return default, (*cases, *(Case(((name, "Any"),), spell(whole)) for name in switches))
+        for name in switches:
+            taking = (r for r, s in zip(results, signatures, strict=True) if _takes(s, name, merged))
+            cases.append(Case(((name, "Any"),), spell(union(taking) or ANY)))
+        return default, tuple(cases)
 
 
 def is_nominal(cls: Subject) -> bool:
@@ -161,6 +164,11 @@ def is_nominal(cls: Subject) -> bool:
 
 def _requires(signature: Signature, name: str) -> bool:
     return name in (*signature.positional, *signature.keyword_only) and name not in signature.optional
+
+
+def _takes(signature: Signature, name: str, merged: Signature) -> bool:
+    by_position = name in merged.positional[: len(signature.positional)] or signature.star is not None
+    return by_position or signature.accepts(name)
 
 
 def _narrowings(guards: Sequence[Type], results: Sequence[Type], whole: Type) -> Iterator[tuple[Type, Type]]:

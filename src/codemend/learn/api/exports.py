@@ -36,7 +36,7 @@ def _offered(modules: Modules, space: Namespace) -> Iterator[tuple[str, Standing
     used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} if tree else set()
     yield from ((name, Standing.EXPORTED) for name in space.listed or ())
     for name, binding in space.bindings.items():
-        if name in listed or not is_public(name) or (space.hides(name, binding) and not lazy):
+        if name in listed or not is_public(name) or (space.hides(name, binding) and not (lazy and binding.imported)):
             continue
         if not binding.imported:
             yield name, Standing.UNLISTED if closed else Standing.DEFINED
@@ -69,7 +69,7 @@ def lazy_names(modules: Modules, name: str) -> Iterator[tuple[str, Definition, S
     if not hook or not isinstance(hook.node, Function):
         return
     nodes = list(ast.walk(hook.node))
-    standing = Standing.INCIDENTAL if any(map(_is_warning, nodes)) else Standing.EXPORTED
+    standing = Standing.WARNED if any(map(_is_warning, nodes)) else Standing.EXPORTED
     globals_ = (space.bindings.get(node.id) for node in nodes if isinstance(node, ast.Name))
     tables = list(filter(None, (assigned_value(binding.node) for binding in globals_ if binding)))
     asked = {node.value for root in (hook.node, *tables) for node in ast.walk(root) if isinstance(node, ast.Constant)}

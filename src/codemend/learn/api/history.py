@@ -72,11 +72,11 @@ class History:
         """Order the paths to one definition, best first."""
         route, life = paths.routes[path], self.lives[path]
         at_home = route.definition.startswith(f"{path.rpartition('.')[0]}.")
-        # A name that has gone is judged by its best days, not by the shim that saw it out.
-        gone = life[-1] < len(self.paths) - 1
-        standing = min(self.paths[index].routes[path].standing for index in life) if gone else route.standing
-        offered = standing == Standing.INCIDENTAL, standing == Standing.UNLISTED
-        return route.warns, offered, path.count("."), -life[-1], not at_home, life[0], route.standing, path
+        # A name is judged by its best days, unless it lives on with a warning.
+        standing = min(self.paths[index].routes[path].standing for index in life)
+        warns = route.warns or (route.standing == Standing.WARNED and paths is self.paths[-1])
+        offered = standing >= Standing.INCIDENTAL, standing == Standing.UNLISTED
+        return warns, offered, path.count("."), -life[-1], not at_home, life[0], standing, path
 
     def key(self, definition: str, paths: Paths) -> str:
         """Return the path that the pack lists a class of one release under."""
@@ -85,8 +85,8 @@ class History:
 
     def _direct(self, definition: str, paths: Paths) -> list[str]:
         def order(path: str) -> tuple[object, ...]:
-            incidental = paths.routes[path].standing == Standing.INCIDENTAL
-            return incidental, last_name(path) != last_name(definition), self._rank(path, paths)
+            warns, offered, *rest = self._rank(path, paths)
+            return warns, offered, last_name(path) != last_name(definition), rest
 
         return sorted(paths.by_definition.get(definition, ()), key=order)
 

@@ -12,7 +12,17 @@ from codemend.learn.api.docstrings import Docstrings, section
 from codemend.learn.api.snapshot import Basis
 from codemend.learn.api.survey import Subject, Survey
 from codemend.learn.api.syntax import decorators, last_name, own_statements, parameters, variants
-from codemend.learn.api.unions import ANY, BUILTINS, Type, generic, is_known, probably, union, with_receiver
+from codemend.learn.api.unions import (
+    ANY,
+    BUILTINS,
+    Type,
+    alternatives,
+    generic,
+    is_known,
+    probably,
+    union,
+    with_receiver,
+)
 from codemend.learn.bindings import Function, assigned_value
 from codemend.learn.modules import Definition, Namespace
 
@@ -33,7 +43,7 @@ class Typing:
 
     @property
     def in_any_case(self) -> Type:
-        return probably(self.type) if any(case.type != "None" for case in self.cases) else self.type
+        return union([self.type, *(alternatives(case.type) for case in self.cases)])
 
 
 @dataclass
@@ -76,6 +86,8 @@ class Inference:
             yield Typing(probably((f"type[{subject.origin.path}]",)), Basis.BODY)
         annotated = [self._annotated(subject, definition) for definition in reversed(subject.definitions)]
         yield from annotated
+        if any(found.type == ("None",) for found in annotated) and subject.kind is not Kind.VALUE:
+            return
         if not any(found.cases for found in annotated):
             yield Typing(self._computed(subject), Basis.BODY)
         scope = subject.source.scope if subject.source else None
@@ -119,13 +131,18 @@ class Inference:
     def _undescribed(self, type_: Type, subject: Subject) -> Type:
         """Return what reading a class attribute gives, which for a descriptor is not the descriptor."""
         classes = filter(None, map(self._survey.subjects.get, type_))
+        hooks = (self._survey.member(cls, name) for cls in classes for name in ("__get__", "__set_name__"))
         unknown = any("." in name and not self._survey.is_own(name) and "property" in name for name in type_)
-        return ANY if subject.owner and (unknown or any(self._survey.member(c, "__get__") for c in classes)) else type_
+        return ANY if subject.owner and (unknown or any(hooks)) else type_
 
     def _returned(self, function: Function, frame: _Frame) -> Type:
         nodes = list(own_statements(function.body))
         values = [getattr(node, "value", None) for node in nodes]
         if isinstance(function, ast.AsyncFunctionDef) or any(isinstance(v, ast.Yield | ast.YieldFrom) for v in values):
+            return ANY
+        # A decorator that is given the function's namesake puts that in its place.
+        given = (argument for call in function.decorator_list for argument in getattr(call, "args", ()))
+        if any(last_name(dotted(argument) or "") == function.name for argument in given) and not frame.owner:
             return ANY
         returned = (node.value for node in nodes if isinstance(node, ast.Return) and node.value)
         return union(self._value(value, frame) for value in returned)

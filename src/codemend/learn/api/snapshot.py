@@ -21,7 +21,9 @@ class Standing(enum.IntEnum):
     UNLISTED = 2
     """Defined there, but left out of `__all__`."""
     INCIDENTAL = 3
-    """Imported for the module's own use, or served with a warning."""
+    """Imported for the module's own use."""
+    WARNED = 4
+    """Served by the module's `__getattr__`, which gives warnings."""
 
 
 class Basis(enum.IntEnum):

@@ -7,7 +7,7 @@ from codemend.catalog.api import Api, Case, Entry, Kind
 from codemend.learn.api.history import History
 from codemend.learn.api.paths import UNKNOWN, Paths
 from codemend.learn.api.snapshot import Item, Standing
-from codemend.learn.api.unions import paths_in, renamed
+from codemend.learn.api.unions import alternatives, paths_in, renamed, spell, union
 
 Series = Sequence[str | None]
 """The definition that something has in each release."""
@@ -39,6 +39,16 @@ def _is_stale(history: History, alias: str) -> bool:
     life = history.lives[alias]
     incidental = all(history.paths[index].routes[alias].standing == Standing.INCIDENTAL for index in life)
     return incidental and alias.count(".") > 2
+
+
+def _bindable(entry: Entry) -> Entry:
+    """Give up on cases that name a parameter which calls are not bound to, as when a stub has its own names."""
+    signature = entry.signature(None)
+    named = (*signature.positional, *signature.keyword_only) if signature else ()
+    if all(name in named for case in entry.cases for name, _ in case.when):
+        return entry
+    texts = [entry.type or "Any", *(case.type for case in entry.cases)]
+    return replace(entry, type=spell(union(map(alternatives, texts))), cases=())
 
 
 class _Tables:
@@ -100,7 +110,7 @@ class _Tables:
                 Case(tuple((name, self._spelled(guard, paths)) for name, guard in c.when), self._spelled(c.type, paths))
                 for c in item.cases
             ]
-            entry = replace(entry, type=self._spelled(item.type or "Any", paths), cases=tuple(cases))
+            entry = _bindable(replace(entry, type=self._spelled(item.type or "Any", paths), cases=tuple(cases)))
         self.entries[key] = entry
 
     def _spelled(self, text: str, paths: Paths) -> str:

@@ -48,6 +48,15 @@ def spell(type_: Type) -> str:
     return " | ".join(type_)
 
 
+def alternatives(text: str) -> Type:
+    """Undo `spell`."""
+    found = [""]
+    for part in text.split(" | "):
+        is_inside = found[-1].count("[") > found[-1].count("]")
+        found += [f"{found.pop()} | {part}" if is_inside else part]
+    return tuple(found[1:])
+
+
 def with_receiver(type_: Type, receiver: str) -> Type:
     """Put the receiver in place of `Self`."""
     return tuple(re.sub(r"(?<![\w.])Self\b", receiver, alternative) for alternative in type_)
