@@ -141,7 +141,8 @@ def _canonical(text: str, api: Api) -> str:
 
 
 def _use(rule: Rule, api: Api) -> tuple[object, ...]:
-    return _canonical(rule.symbol, api), _canonical(rule.old, api), rule.where, rule.absent, rule.matches
+    guards = rule.where, rule.absent, rule.matches, rule.written
+    return _canonical(rule.symbol, api), _canonical(rule.old, api), guards
 
 
 def _inherit(rule: Rule, namesakes: list[Rule]) -> Rule:

@@ -35,7 +35,7 @@ class Record:
 
 def rule_key(rule: Rule) -> str:
     """Hash what a rule matches and writes, so that changing either voids its record."""
-    parts = [rule.old, rule.new, rule.where, rule.absent, rule.matches, rule.becomes]
+    parts = [rule.old, rule.new, rule.where, rule.absent, rule.matches, rule.becomes, rule.written]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]
 
 
