@@ -1,0 +1,157 @@
+"""Markers that are declared and not computed: PEP 702 decorators, in stubs too, and tables of options."""
+
+import ast
+import dataclasses
+import re
+from collections.abc import Iterator
+
+from codemend.catalog.typetext import dotted
+from codemend.learn.bindings import Function, assigned_value, statements, strings
+from codemend.learn.markers import wording
+from codemend.learn.markers.conditions import OTHER, Case, Term, use_of
+from codemend.learn.markers.forwards import prove_forward
+from codemend.learn.markers.marker import Marker, Signal, What
+from codemend.learn.markers.subjects import is_public, subject_of
+from codemend.learn.markers.symbolic.interpreter import Interpreter
+from codemend.learn.markers.symbolic.parameters import code_of, decorator_names, parameters
+from codemend.learn.markers.symbolic.values import HOLE, Frame
+from codemend.learn.markers.verdicts import covering, whole
+from codemend.learn.modules import Definition, Namespace
+
+_PEP_702 = {"warnings.deprecated", "_py_warnings.deprecated", "typing_extensions.deprecated"}
+_VERSION = re.compile(r"\d+\.\d+(?:\.\d+)?")
+
+
+def declared_markers(run: Interpreter) -> Iterator[Marker]:
+    modules = run.modules
+    for name, module in modules.items():
+        for suffix, stub in [("py", False), ("pyi", True)]:
+            text = modules.release.files.get(module.files.get(suffix, ""), b"")
+            if b"deprecate" in text and (tree := module.stub if stub else module.tree):
+                yield from _scope_markers(run, modules.namespace(name, stubs=stub), tree.body)
+
+
+def _scope_markers(run: Interpreter, scope: Namespace, body: list[ast.stmt]) -> Iterator[Marker]:
+    functions: dict[str, list[Function]] = {}
+    for node, _ in statements(body, run.modules.python):
+        if isinstance(node, Function):
+            functions.setdefault(node.name, []).append(node)
+        elif isinstance(node, ast.ClassDef):
+            cls = Definition(f"{scope.path}.{node.name}", scope, (node,))
+            if found := _declared(run, scope, node, What.CLASS, cls.path):
+                yield found
+            if inner := run.modules.body(cls):
+                yield from _scope_markers(run, inner, node.body)
+        elif scope.path != scope.module.name and isinstance(table := assigned_value(node), ast.Dict):
+            yield from _option_markers(run, scope, table)
+    for name, nodes in functions.items():
+        if is_public(name) and any(node.decorator_list for node in nodes):
+            yield from _function_markers(run, Definition(f"{scope.path}.{name}", scope, tuple(nodes)), nodes)
+
+
+def _declared(
+    run: Interpreter, scope: Namespace, node: Function | ast.ClassDef, what: What, path: str
+) -> Marker | None:
+    """Return the marker for a PEP 702 decorator, or for another library's that bears the same name."""
+    for decorator in node.decorator_list:
+        head = decorator.func if isinstance(decorator, ast.Call) else decorator
+        found = run.modules.lookup(scope, head) if "deprecate" in (dotted(head) or "") else None
+        foreign = found and not found.nodes and found.path.endswith((".deprecated", ".deprecate"))
+        if not found or not (found.path in _PEP_702 or foreign):
+            continue
+        given = [*decorator.args, *(k.value for k in decorator.keywords)] if isinstance(decorator, ast.Call) else []
+        values = run.follow(
+            Frame(scope, line=decorator.lineno), lambda given=given: list(map(run.evaluate, given))
+        ).value
+        texts = [value for value in values if isinstance(value, str)] if isinstance(values, list) else []
+        told = list(filter(_VERSION.fullmatch, texts))
+        message = " ".join(HOLE.sub("{}", " ".join(text for text in texts if text not in told)).split())
+        since, removal = wording.versions(message, told, run.modules.release.version)
+        place = run.index.file(scope), decorator.lineno
+        use = whole(path, what)
+        return Marker(
+            what, path, None, None, (use,), message, since, removal, signal=Signal.DECLARATION, places=(place,)
+        )
+    return None
+
+
+def _function_markers(run: Interpreter, found: Definition, nodes: list[Function]) -> Iterator[Marker]:
+    scope = found.scope
+    assert scope
+    member, name = scope.path != scope.module.name, nodes[0].name
+    path, what = found.path, What.METHOD if member else What.FUNCTION
+    if member and name in ("__init__", "__new__", "__init_subclass__"):
+        path, what = scope.path, What.SUBCLASSING if "subclass" in name else What.CLASS
+    elif name.startswith("__"):
+        what = What.BEHAVIOUR
+    elif any("property" in word for node in nodes for word in decorator_names(node)):
+        what = What.PROPERTY
+    overloads = {node: _declared(run, scope, node, what, path) for node in nodes if "overload" in decorator_names(node)}
+    current = [node for node, declared in overloads.items() if not declared]
+    for node in nodes:
+        declared = _declared(run, scope, node, What.ASSIGNMENT if "setter" in decorator_names(node) else what, path)
+        if declared and what is What.BEHAVIOUR:
+            yield dataclasses.replace(declared, uses=())
+        elif declared and node in overloads and current:
+            yield from _overload_markers(declared, node, current)
+        elif declared and "deleter" not in decorator_names(node):
+            function = run.closure(found, node) if not scope.stub and node not in overloads else None
+            subject = function and subject_of(run, function)
+            calls = [statement.lineno for statement in code_of(node)[:-1]]
+            proved = prove_forward(run, subject, function, calls) if function and subject else []
+            yield dataclasses.replace(declared, uses=covering(proved, declared.uses[0]))
+
+
+def _overload_markers(declared: Marker, node: Function, current: list[Function]) -> Iterator[Marker]:
+    """Yield what only the deprecated overload accepts: a parameter, or some literal values of one."""
+    terms = []
+    for parameter in node.args.args + node.args.kwonlyargs:
+        others = [
+            p for other in current for p in ast.walk(other.args) if isinstance(p, ast.arg) and p.arg == parameter.arg
+        ]
+        values, allowed = _literals(parameter.annotation), [_literals(other.annotation) for other in others]
+        if not others and not any(other.args.kwarg for other in current):
+            # A parameter in the same place under another name is not another parameter.
+            at = parameters(node).named.index(parameter.arg)
+            shadowed = parameter in node.args.args and any(len(parameters(o).positional) > at for o in current)
+            terms += [Term(parameter.arg, OTHER)] * (not shadowed)
+        elif values and others and all(allowed):
+            fresh = [value for value in values if not any(value in (one or ()) for one in allowed)]
+            terms += [Term(parameter.arg, Case(What.VALUE, value)) for value in fresh]
+    for term in terms:
+        use = use_of(declared.subject, (term,))
+        yield dataclasses.replace(
+            declared, what=term.case.what, parameter=term.parameter, value=term.case.text or None, uses=(use,)
+        )
+    if not terms:
+        yield dataclasses.replace(declared, what=What.BEHAVIOUR, uses=())
+
+
+def _literals(annotation: ast.expr | None) -> list[str] | None:
+    """Return the values of a type that has nothing but literals."""
+    match annotation:
+        case ast.Constant(None):
+            return ["None"]
+        case ast.Subscript(head, index) if (dotted(head) or "").endswith("Literal"):
+            items = index.elts if isinstance(index, ast.Tuple) else [index]
+            return [ast.unparse(item) for item in items] if all(isinstance(i, ast.Constant) for i in items) else None
+        case ast.BinOp(left, ast.BitOr(), right) if (first := _literals(left)) and (second := _literals(right)):
+            return first + second
+    return None
+
+
+def _option_markers(run: Interpreter, scope: Namespace, table: ast.Dict) -> Iterator[Marker]:
+    """Read a class's table of what its constructor accepts, where an entry says `deprecated={values}`."""
+    cls = run.index.classes.get(scope.path)
+    constructor = cls and run.modules.member(cls, "__init__")
+    node = constructor and run.index.implementation(constructor)
+    for key, entry in zip(table.keys, table.values, strict=True):
+        if not node or not isinstance(key, ast.Constant) or key.value not in parameters(node).named:
+            continue
+        for keyword in (part for part in ast.walk(entry) if isinstance(part, ast.keyword) and part.arg == "deprecated"):
+            for value in map(repr, strings(keyword.value) or ()):
+                use = use_of(scope.path, (Term(key.value, Case(What.VALUE, value)),))
+                place = run.index.file(scope), keyword.lineno
+                yield Marker(
+                    What.VALUE, scope.path, key.value, value, (use,), signal=Signal.DECLARATION, places=(place,)
+                )
