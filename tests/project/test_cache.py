@@ -20,13 +20,14 @@ RULES = (
     Rule("acme.Table.rows", "acme.Table.rows", "self.records", proof=Proof.RUN),
     Rule("acme.scan", "acme.scan", "acme.read", proof=Proof.RUN),
 )
+NAMES = (("table", "acme.Table"),)
 USER = "from maker import make\nx = make().append(1)\n"
 MAKER = "import acme\ndef make():\n    return acme.Table()\n"
 
 
 @pytest.fixture
 def project(tree):
-    tree({".codemend/rules/acme.json": dump_pack(Pack("acme", ("acme",), ("1.0",), RULES, Api(API)))})
+    tree({".codemend/rules/acme.json": dump_pack(Pack("acme", ("acme",), ("1.0",), RULES, Api(API), names=NAMES))})
     return tree
 
 

@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import gc
 import sys
 
 from codemend.cli.formats import FORMATS, statistics
@@ -41,8 +40,6 @@ def run(args: argparse.Namespace, *, fix: bool) -> int:
     settings = job.project.settings
     if settings.output_format not in FORMATS:
         raise CodemendError(f'output-format "{settings.output_format}" is not one of {", ".join(FORMATS)}')
-    # Trees are many small objects, and the default thresholds would have them all visited again and again.
-    gc.set_threshold(100_000, 20, 20)
     diff = fix and settings.diff
     if piped:
         data = sys.stdin.buffer.read(MAX_NOTEBOOK_BYTES + 1)

@@ -1,11 +1,14 @@
 """The lines that end a run."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterator
 
+from codemend.catalog.versions import ordinal
 from codemend.cli.terminal import counted
 from codemend.project.results import Report
 from codemend.project.settings import Settings
+from codemend.project.versions import Choice
 
 _MOST_NAMES = 12
 
@@ -13,9 +16,10 @@ _MOST_NAMES = 12
 def summary(report: Report, settings: Settings, fix: bool) -> Iterator[str]:
     yield from report.notes
     if report.versions:
-        yield f"Versions: {_some([str(choice) for choice in sorted(report.versions)], 2 * _MOST_NAMES)}."
+        libraries = itertools.groupby(sorted(report.versions), lambda choice: choice.library)
+        yield f"Versions: {', '.join(_versions(list(choices)) for _, choices in libraries)}."
     if report.without_pack:
-        yield f"No pack for {_some(sorted(report.without_pack), _MOST_NAMES)}; `codemend learn --project` builds them."
+        yield f"No pack for {_some(sorted(report.without_pack))}; `codemend learn --project` builds them."
     fixes = Counter(finding.fix for file in report.files for finding in file.findings)
     checked = counted(len(report.files), "file")
     if not report.files:
@@ -31,5 +35,12 @@ def summary(report: Report, settings: Settings, fix: bool) -> Iterator[str]:
         yield ", ".join([f"Checked {checked}: {counted(fixes.total(), 'finding')}", *ways]) + "."
 
 
-def _some(names: list[str], most: int) -> str:
-    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+def _versions(choices: list[Choice]) -> str:
+    if len(choices) == 1:
+        return str(choices[0])
+    targets = sorted({choice.target for choice in choices}, key=ordinal)
+    return f"{choices[0].library} {' / '.join(targets)} (by project)"
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:_MOST_NAMES]) + f" and {len(names) - _MOST_NAMES} more" * (len(names) > _MOST_NAMES)

@@ -53,6 +53,12 @@ class Engine:
             project.shelf, spans, self.files, libraries=self.libraries, select=project.select, ignore=project.ignore
         )
 
+    def warm_up(self) -> "Checker":
+        """Load now what each worker would otherwise load for itself."""
+        for library in self.libraries:
+            self.project.shelf.pack(library)
+        return self.checker
+
     def fixable(self, findings: Sequence[Finding]) -> list[Finding]:
         return [
             finding for finding in findings if finding.edits and (self.project.settings.unsafe or not finding.doubts)

@@ -82,7 +82,7 @@ def _pooled(engine: Engine, batches: list[list[Path]], workers: int, fix: bool) 
 
     context = multiprocessing.get_context("fork" if can_fork() else "spawn")
     if context.get_start_method() == "fork":
-        _ = engine.checker  # Imported and set up once, for all.
+        engine.warm_up()
     others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(workers, context, _start, (_Parcel(engine),))
     try:
