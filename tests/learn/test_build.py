@@ -118,8 +118,14 @@ def test_advice_that_does_not_exist_is_dropped(learn):
     assert rule.replacement is None
 
 
-def test_a_note_is_not_believed_against_the_source(learn):
-    assert not learn({"1.0": PLAIN, "1.1": PLAIN}, ("1.1.0", "`acme.load()` is deprecated.")).rules
+def test_a_plain_note_needs_no_warning(learn):
+    pack = learn({"1.0": PLAIN, "1.1": PLAIN}, ("1.1.0", "Deprecated `acme.load()`. Use `acme.fetch()` instead."))
+    assert [(r.symbol, r.since, r.replacement) for r in pack.rules] == [("acme.load", "1.1", "acme.fetch")]
+
+
+@pytest.mark.parametrize("text", ["Deprecated `acme.load()` for folders.", "`acme.load()` is deprecated on Windows."])
+def test_a_note_about_one_use_leaves_the_name_alone(learn, text):
+    assert not learn({"1.0": PLAIN, "1.1": PLAIN}, ("1.1.0", text)).rules
 
 
 def test_a_note_tells_of_what_went_before_the_oldest_release(learn):

@@ -7,6 +7,7 @@ from dataclasses import replace
 from codemend.catalog.pack import Pack
 from codemend.catalog.pattern import parse_pattern, validate
 from codemend.catalog.rule import Rule, Witness
+from codemend.catalog.typetext import parse_guard
 from codemend.catalog.vetting import names_used, objection
 from codemend.errors import CodemendError
 from codemend.learn.api import History, build_api
@@ -37,7 +38,8 @@ def build_pack(library: str, surveys: Iterable[Survey], notes: Iterable[Note] = 
     claims = Claims([*notes, *(note for survey in ordered for note in survey.notes)], ground, reader)
     found = episodes([survey.markers for survey in ordered], history)
     marked = [rule for episode in found for rule in marked_rules(episode, ground, claims, reader)]
-    rules = _by_rank([marked, departed_rules(ground, claims), noted_rules(ground, claims)])
+    noted = noted_rules(ground, claims, (marker for survey in ordered for marker in survey.markers))
+    rules = _by_rank(filter(_is_valid, source) for source in (marked, departed_rules(ground, claims), noted))
     vetted = _vetted(list(_without_repeats(rules, history)), {*ground.modules, *requires}, trusted=trusted)
     rules = [with_availability(rule, history) for rule in vetted]
     mentioned = [name for rule in rules for name in (rule.subject, *names_used(rule)) if ground.is_own(name)]
@@ -53,7 +55,16 @@ def build_pack(library: str, surveys: Iterable[Survey], notes: Iterable[Note] = 
     )
 
 
-def _by_rank(sources: Sequence[Iterable[Rule]]) -> list[Rule]:
+def _is_valid(rule: Rule) -> bool:
+    """Compiled code and prose can have names that Python cannot spell, such as `async`."""
+    try:
+        validate(rule)
+    except ValueError:
+        return False
+    return True
+
+
+def _by_rank(sources: Iterable[Iterable[Rule]]) -> list[Rule]:
     """Keep each source's rules, but for the symbols that a better source has followed to their end."""
     kept: list[Rule] = []
     for source in sources:
@@ -65,7 +76,8 @@ def _by_rank(sources: Sequence[Iterable[Rule]]) -> list[Rule]:
 def _is_final(rule: Rule) -> bool:
     """Whether a rule meets every use that its symbol names, in every version from its first."""
     pattern = parse_pattern(rule.old)
-    return not (rule.until or rule.where or rule.absent or pattern.positional or len(pattern.keywords) > 1)
+    is_narrowed = any(not parse_guard(guard).negated for _, guard in rule.where)
+    return not (rule.until or is_narrowed or rule.absent or pattern.positional or len(pattern.keywords) > 1)
 
 
 def _without_repeats(rules: Sequence[Rule], history: History) -> Iterator[Rule]:
@@ -86,18 +98,11 @@ def _without_repeats(rules: Sequence[Rule], history: History) -> Iterator[Rule]:
 
 
 def _vetted(rules: Sequence[Rule], modules: set[str], *, trusted: bool) -> Iterator[Rule]:
-    """Yield the rules that would load. One whose fix is refused only reports, unless another variant does that."""
-
-    def loads(rule: Rule) -> bool:
-        try:
-            validate(rule)
-        except ValueError:
-            return False
-        return not objection(rule, modules, trusted=trusted)
-
+    """Yield the rules as they would load. One whose fix is refused only reports, unless another variant does that."""
     reported = {rule.symbol for rule in rules if not rule.new and _is_final(rule)}
     for rule in rules:
-        if loads(rule):
+        if not objection(rule, modules, trusted=trusted):
             yield rule
-        elif rule.symbol not in reported and loads(report := replace(rule, new=None, proof=None)):
-            yield report
+        elif rule.symbol not in reported:
+            name = rule.new if all(map(str.isidentifier, (rule.new or "").split("."))) else None
+            yield replace(rule, new=None, proof=None, replacement=rule.replacement or name)

@@ -19,6 +19,17 @@ _GONE = re.compile(
     re.IGNORECASE,
 )
 _GONE_HEADING = re.compile(r"\b(?:remov(?:als?|ed)|expired)\b", re.IGNORECASE)
+_ABOUT_USES = re.compile(r"undeprecat|restor|positional|argument|parameter|keyword|default", re.IGNORECASE)
+"""A title under which a list of bare names is not a list of deprecated names."""
+_NAMES = (
+    r"(?:(?:`[^`=]+`|\b(?:the|and|or|of|(?:function|method|attribute|module|constant|parameter|argument|keyword)s?"
+    r"|class(?:es)?|propert(?:y|ies))\b)[ ,]*){1,60}"
+)
+_PLAIN = re.compile(
+    rf"(?:deprecated?:? {_NAMES}|{_NAMES}(?:is|are|has been|have been|was|were)(?: now)? deprecated ?)"
+    r"(?:[.;:,(\n]|$|in favou?r|and will|since|use\b)",
+    re.IGNORECASE,
+)
 _TO_COME = re.compile(r"\b(?:will|pending|future|scheduled|upcoming)\b", re.IGNORECASE)
 
 
@@ -50,6 +61,14 @@ class Claim:
     def is_deprecation(self) -> bool:
         texts = (self.note.text, *self.note.headings[-2:])
         return not self.is_removal and any("deprecat" in text.lower() for text in texts)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the note opens by deprecating the name itself, with no word on how it is used."""
+        opening = _PLAIN.match(self.note.text)
+        return opening is not None and (self.parameter or self.path.rpartition(".")[2]) in re.findall(
+            r"\w+", opening[0]
+        )
 
 
 class Claims:
@@ -92,12 +111,13 @@ def _claims(note: Note, parsed: Parse, ground: Ground) -> Iterator[Claim]:
         return not reading.pairs or any(meaning(Name.from_expr(old)).paths for old, _ in reading.pairs)
 
     best = next(filter(exists, parsed.readings), Reading((), 0.0))
+    is_about_names = " " in note.text or not any(map(_ABOUT_USES.search, note.headings[-1:]))
     asserted = {plain(old) for old, _ in best.pairs}
     for verdict in verdicts(parsed):
         advice = tuple(Advice(in_full(new), note.text) for new in verdict.replacements)
         found = meaning(verdict.name)
         for path in found.paths:
-            is_asserted = verdict.name in asserted and found.is_certain and path == found.paths[0]
+            is_asserted = verdict.name in asserted and is_about_names and found.is_certain and path == found.paths[0]
             yield Claim(path, verdict.name.arg or None, note, verdict.confidence, is_asserted, advice)
     for change in parsed.changes:
         found = meaning(Name(change.function)) if change.function else Meaning()

@@ -116,7 +116,11 @@ def _condition(marker: Marker) -> object:
     if marker.what in WHOLE or marker.what is What.POSITION or is_plain_parameter(marker):
         return None
     use = marker.uses[-1]
-    return re.sub(r"=[A-Za-z_]\w*\b(?<!None)(?<!True)(?<!False)(?!\.)", "=", use.old), use.where, use.absent
+    return (
+        re.sub(r"=[A-Za-z_]\w*\b(?<!None)(?<!True)(?<!False)(?!\.)", "=", use.old),
+        frozenset(use.where),
+        frozenset(use.absent),
+    )
 
 
 def _runs(sightings: list[tuple[int, Marker]]) -> Iterator[list[tuple[int, Marker]]]:

@@ -63,7 +63,7 @@ class Ground:
         if rest and root in self._foreign and not self.history.lookup(root):
             return name
         for path in self._candidates(name, old):
-            is_other = self.history.canonical(path) != old != path
+            is_other = self.history.canonical(path) != old != path and not old.startswith(f"{path}.", 0, old.rfind("."))
             if is_other and is_public(path) and any(has(self.history, version, path) for version in versions):
                 return path
         return name if hasattr(builtins, name) and is_public(name) else None
@@ -82,12 +82,12 @@ class Ground:
             if path not in self.history.lives and self._are_one(path, sibling):
                 yield sibling
         while owner:
-            yield f"{owner}.{name}"
+            if not outer or f"{owner}.{name}" in self.history.lives:
+                yield f"{owner}.{name}"
             owner = owner.rpartition(".")[0]
         yield from meaning.paths if outer or meaning.is_certain else filter(self.history.lives.get, meaning.paths[:1])
 
     def _are_one(self, path: str, other: str) -> bool:
-        places = (
-            (definition(self.history, v, path), definition(self.history, v, other)) for v in self.history.versions
-        )
+        history = self.history
+        places = ((definition(history, v, path), definition(history, v, other)) for v in history.versions)
         return any(first and first == second for first, second in places)

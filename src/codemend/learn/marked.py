@@ -10,7 +10,7 @@ from codemend.learn.claims import Claim, Claims
 from codemend.learn.episodes import WHOLE, Episode
 from codemend.learn.grounding import Ground
 from codemend.learn.layout import STANDARD_LIBRARY
-from codemend.learn.markers.marker import Marker, Signal, What
+from codemend.learn.markers.marker import Marker, Signal, Use, What
 from codemend.learn.prose import Advice, Reader, verdicts
 from codemend.learn.rewrites import callee, with_parameter, with_successor
 from codemend.learn.timeline import Life, announced, happened, spelled
@@ -45,6 +45,7 @@ def marked_rules(episode: Episode, ground: Ground, claims: Claims, reader: Reade
             since=life.since,
             removed=life.removed,
             until=life.until,
+            available=_first_proved(use, episode, life, history),
             proof=Proof.SHIM if use.new else None,
             witnesses=witnesses,
             url=url,
@@ -53,9 +54,7 @@ def marked_rules(episode: Episode, ground: Ground, claims: Claims, reader: Reade
         if rule.new:
             yield rule
         elif marker.what in WHOLE:
-            rule = with_successor(rule, advice, ground)
-            # Where a proof covers only some uses, the others are known to differ.
-            yield replace(rule, new=None, proof=None) if len(marker.uses) > 1 else _unproved(rule, episode)
+            yield _with_name(rule, episode, advice, ground)
         elif marker.what is What.PARAMETER and marker.parameter:
             rule = with_parameter(rule, marker.parameter, advice, history)
             yield replace(rule, new=None) if len(marker.uses) > 1 else rule
@@ -65,20 +64,35 @@ def marked_rules(episode: Episode, ground: Ground, claims: Claims, reader: Reade
             yield rule
 
 
-def _unproved(rule: Rule, episode: Episode) -> Rule:
-    """A path that warns by running code of its own is no plain alias, whatever the API suggests."""
-    return replace(rule, proof=None) if episode.warnings and episode.marker.what is not What.MODULE else rule
+def _first_proved(use: Use, episode: Episode, life: Life, history: History) -> str | None:
+    """Return the first version whose own shim does what `new` does, and in which it therefore works."""
+    if not use.new:
+        return None
+    first = next(index for index, marker in episode.sightings if use in marker.uses)
+    return life.start if episode.warnings and first == episode.warnings[0][0] else history.versions[first]
+
+
+def _with_name(rule: Rule, episode: Episode, advice: Iterator[Advice], ground: Ground) -> Rule:
+    """Add what replaces a deprecated name, to the variant that no proof covers."""
+    marker = episode.marker
+    if rule.until and not rule.removed:
+        # The name stayed, so the warning was about what it does, or was withdrawn.
+        return rule
+    if proved := next((use.new for use in marker.uses if use.new), None):
+        # The uses that the proof leaves out are known to differ.
+        called = re.match(r"[\w.]+(?=\()", proved)
+        name = called[0].replace("self.", f"{rule.subject.rpartition('.')[0]}.") if called else ""
+        return replace(rule, replacement=name if "." in name else with_successor(rule, advice, ground).replacement)
+    rule = with_successor(rule, advice, ground)
+    # A path that warns by running code of its own is no plain alias, whatever the API suggests.
+    return replace(rule, proof=None) if episode.warnings and marker.what is not What.MODULE else rule
 
 
 def _agrees(claim: Claim, marker: Marker) -> bool:
     if claim.change is None:
-        return (
-            marker.what in WHOLE or marker.what is not What.VALUE or (marker.value or "").strip("'") in claim.note.text
-        )
-    return claim.change.kind is _CHANGES.get(marker.what) and claim.change.old in (
-        None,
-        marker.value or claim.change.old,
-    )
+        return marker.what is not What.VALUE or (marker.value or "").strip("'") in claim.note.text
+    is_that_value = marker.what is not What.VALUE or claim.change.old == marker.value
+    return claim.change.kind is _CHANGES.get(marker.what) and is_that_value
 
 
 def _advice(markers: list[Marker], claims: list[Claim], reader: Reader) -> Iterator[Advice]:

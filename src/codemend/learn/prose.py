@@ -73,7 +73,10 @@ class Reader:
             return self.read(f"`{subject}`\n{marker.message}")
         words = set(re.findall(r"\w+", marker.message))
         is_named = words >= {leaf, marker.parameter or leaf}
-        return self.read(marker.message if is_named else f"`{subject}` is deprecated. {marker.message}")
+        # Without code spans, a name that is an ordinary word would pass for one.
+        bare = rf"^{re.escape(leaf)}(?= is )|(?<=\b[Uu]se )[a-z]+(?= instead|\.?$)"
+        message = re.sub(bare, r"`\g<0>`", marker.message)
+        return self.read(message if is_named else f"`{subject}` is deprecated. {message}")
 
     def advice(self, marker: Marker) -> list[Advice]:
         """Return what a marker names in place of its subject, likeliest first."""

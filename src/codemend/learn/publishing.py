@@ -55,7 +55,9 @@ class _Speller(ast.NodeTransformer):
         where = tuple((variable, renamed(guard, self._public)) for variable, guard in use.where)
         self._is_public = True
         new = use.new and self._keeping_leaf(ast.unparse(self.visit(ast.parse(use.new))))
-        return Use(old, new if self._is_public else None, where, use.absent)
+        # What a path forwards to may have no public path but this one.
+        is_circular = new == old or (old == self._path and (new or "").startswith(f"{old}."))
+        return Use(old, new if self._is_public and not is_circular else None, where, use.absent)
 
     def _keeping_leaf(self, new: str) -> str:
         """A method that is offered under a second name goes on being called by that name."""

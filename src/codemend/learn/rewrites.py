@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from difflib import SequenceMatcher
+from keyword import iskeyword
 
 from codemend.catalog.api import Kind
 from codemend.catalog.pattern import parse_pattern, parse_template
@@ -19,8 +19,6 @@ from codemend.learn.grounding import Ground
 from codemend.learn.prose import Advice
 from codemend.learn.timeline import definition, has, release_of
 
-_ALIKE = 0.6
-
 
 def with_successor(rule: Rule, advice: Iterable[Advice], ground: Ground) -> Rule:
     """Give a rule about a whole name the first advice that exists, as a fix too if that is likely to be right."""
@@ -30,16 +28,14 @@ def with_successor(rule: Rule, advice: Iterable[Advice], ground: Ground) -> Rule
     path, said = next(found, (None, None))
     if path is None or said is None:
         return _with_twin(rule, history)
+    if "." not in path and said.needs_more:
+        return rule
     rule = replace(rule, replacement=path)
     if rule.new or said.needs_more or said.name.arg or not (new := _spelling(old, path, history)):
         return rule
     if _was_alias(old, path, history):
         return replace(rule, new=new, proof=Proof.SHIM)
-    leaves = [name.rpartition(".")[2] for name in (old, path)]
-    is_meant = said.is_renaming or leaves[0] == leaves[1]
-    # A new name with the old one's signature, which came with the deprecation, is a renaming in all but the word.
-    if history.added(path) == versions[0] and SequenceMatcher(None, *leaves).ratio() > _ALIKE:
-        is_meant |= history.signature(path, versions[0]) == history.signature(old)
+    is_meant = said.is_renaming or path.rpartition(".")[2] == old.rpartition(".")[2]
     return replace(rule, new=new) if is_meant and _can_stand_in(path, old, history, versions[0]) else rule
 
 
@@ -51,6 +47,8 @@ def with_parameter(rule: Rule, parameter: str, advice: Iterable[Advice], history
         is_here = not said.name.arg or said.name.leaf in ("", leaf)
         if is_here and other != parameter and any(has(history, v, path, other) for v in _releases_under(rule, history)):
             rule = replace(rule, replacement=f"{path}({other})")
+            if iskeyword(parameter):
+                return rule
             pattern = parse_pattern(rule.old)
             variable = dotted(dict(pattern.keywords).get(parameter, ast.Constant(None)))
             if rule.new or not (said.is_new_name and variable and len(pattern.keywords) == 1):
@@ -66,15 +64,15 @@ def callee(path: str, history: History) -> str:
 
 
 def with_availability(rule: Rule, history: History) -> Rule:
-    """Date `new`. What the API cannot date, such as a new value, is taken to have come with the deprecation."""
+    """Date `new`, no later than the rule already says.
+
+    What the API cannot date, such as a new value, is taken to have come with the deprecation.
+    """
     if rule.new is None:
-        return rule
+        return replace(rule, available=None)
     arrivals = [rule.since or rule.removed if v == "" else v for v in _arrivals(rule, history)]
     available = max(filter(None, arrivals), key=ordinal, default=None)
-    if available and rule.since and rule.proof and ordinal(available) > ordinal(rule.since):
-        # A release between two that were read may have brought both.
-        available = rule.since if release_of(history, available) == release_of(history, rule.since) else available
-    return replace(rule, available=available)
+    return replace(rule, available=available and min(available, rule.available or available, key=ordinal))
 
 
 def _arrivals(rule: Rule, history: History) -> Iterator[str | None]:

@@ -4,7 +4,7 @@ Neither witness is believed alone. Names get generated at run time, and notes ge
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from codemend.catalog.api import Kind
 from codemend.catalog.rule import Rule, Witness
@@ -12,6 +12,7 @@ from codemend.learn.api import Departure, History, departures
 from codemend.learn.api.exports import is_public
 from codemend.learn.claims import Claim, Claims
 from codemend.learn.grounding import Ground
+from codemend.learn.markers import Marker
 from codemend.learn.rewrites import with_parameter, with_successor
 from codemend.learn.timeline import Life, definition, happened, has, release_of
 
@@ -45,21 +46,36 @@ def departed_rules(ground: Ground, claims: Claims) -> Iterator[Rule]:
         yield _rule(path, parameter, life, (*[Witness.NOTES] * bool(agreeing), Witness.API), agreeing, ground)
 
 
-def noted_rules(ground: Ground, claims: Claims) -> Iterator[Rule]:
-    """Yield a rule for each name or parameter that a note deprecates or removes, and that the API does not bear out.
+def noted_rules(ground: Ground, claims: Claims, markers: Iterable[Marker]) -> Iterator[Rule]:
+    """Yield a rule for each name or parameter that only a note deprecates or removes.
 
-    It is compiled, or it went before the oldest release. Where the source has a name and does not warn, a note about
-    it is about one way to use it.
+    One that the API does not list is compiled, or went before the oldest release. If the source has it and does not
+    warn, the note is mostly about one way to use it, so it must say plainly that it is not.
     """
     history = ground.history
+    marked = {marker.subject.rpartition(".")[2] for marker in markers}
     subjects = {(claim.path, claim.parameter) for claim in claims if claim.is_asserted and not claim.change}
     for path, parameter in sorted(subjects, key=str):
         about = [claim for claim in claims.about(path, parameter, None, None) if not claim.change]
         firm = [claim for claim in about if claim.is_asserted and claim.confidence >= _LIKELY and claim.version]
         since = next((claim.version for claim in firm if claim.is_deprecation), None)
         removed = next((claim.version for claim in firm if claim.is_removal), None)
-        if (start := since or removed) and is_public(path) and _is_unlisted(path, parameter, start, history):
+        if not (start := since or removed) or not is_public(path):
+            continue
+        if _is_unlisted(path, parameter, start, history):
             yield _rule(path, parameter, Life(since, removed), (Witness.NOTES,), about, ground)
+        elif path.rpartition(".")[2] not in marked and (plain := [c for c in firm if _is_in_force(c, history)]):
+            yield _rule(path, parameter, Life(plain[0].version), (Witness.NOTES,), plain, ground)
+
+
+def _is_in_force(claim: Claim, history: History) -> bool:
+    """Whether a note plainly deprecates something that is still there, too lately for that to have been withdrawn."""
+    signature = history.signature(claim.path, history.versions[-1])
+    is_there = has(history, history.versions[-1], claim.path) and (
+        claim.parameter is None or (signature is not None and signature.accepts(claim.parameter))
+    )
+    made = release_of(history, claim.version or "0")
+    return is_there and claim.is_deprecation and claim.is_plain and len(history.versions) - made <= 2 * _RECENT
 
 
 def _rule(
