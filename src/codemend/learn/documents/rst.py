@@ -24,6 +24,7 @@ _TITLE = re.compile(
 _DIRECTIVE = re.compile(r"(?<!`)(\.\. +(?:\|[^|\n]+\| +)?[\w:+.-]+? ?)::(?=\s|$)")
 _DISARMED = re.compile(r"(?:\w+:)?(?P<name>[\w+.-]+) ?:;(?P<argument>.*)(?P<body>(?s:.*))")
 _OPTIONS = re.compile(r"(?:\n:[\w-]+:(?: .*)?(?:\n +\S.*)*(?=\n|$))*")
+_ENDS_PARAGRAPH = re.compile(r" *(?:$|[-*+] |\+[-=]|={2})")
 _MODULE = re.compile(r"^\.\. (?:py:)?(?:current)?module:: *(\S+)", re.MULTILINE)
 _ROLE = re.compile(r":(?:[\w+.-]+:)*(?P<role>[\w+.-]+):`(?P<content>.*)`", re.DOTALL)
 _BARE_RELEASE = re.compile(r"^(?:(?:version|release|changes in) +)?v?\d+\.\d.{0,50}$", re.MULTILINE | re.IGNORECASE)
@@ -93,10 +94,23 @@ def _settings() -> Any:
 def _parse(text: str) -> nodes.document:
     """Parse with every directive turned into a comment, which docutils hands over unread."""
     document = utils.new_document("", _settings())
-    # docutils gives up on the whole text if one line is too long.
-    cut = "\n".join(line[: document.settings.line_length_limit] for line in text.expandtabs().split("\n"))
-    Parser().parse(_DIRECTIVE.sub(r"\1:;", cut), document)
+    bounded = _bounded(text.expandtabs().split("\n"), document.settings.line_length_limit)
+    Parser().parse(_DIRECTIVE.sub(r"\1:;", "\n".join(bounded)), document)
     return document
+
+
+def _bounded(lines: list[str], limit: int) -> Iterator[str]:
+    """Cut lines and split paragraphs at `limit` characters.
+
+    docutils gives up on a text with a longer line, and its cost grows with the square of a paragraph's length.
+    """
+    length = 0
+    for line in lines:
+        length = 0 if _ENDS_PARAGRAPH.match(line) else length + len(line)
+        if length > limit:
+            length = len(line)
+            yield ""
+        yield line[:limit]
 
 
 @dataclass
