@@ -32,6 +32,7 @@ API = {
     **dict.fromkeys([".prod", ".product", ".all", ".alltrue", ".mean", ".tools.smooth", ".tools.blur"], function("a")),
     **dict.fromkeys([".legacy.smooth", ".legacy.blur", ".legacy.odd"], function("a")),
     **dict.fromkeys([".Column", ".Plot", ".Array", ".Base", ".abc.Sized", ".abc.Mapping"], Entry(Kind.CLASS)),
+    ".text": Entry(Kind.MODULE, attached=True),
     ".errors.Oops": Entry(Kind.CLASS),
     ".core": Entry(Kind.MODULE),
     ".core.Table": Entry(Kind.ALIAS, target="acme.Table"),

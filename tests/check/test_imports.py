@@ -36,6 +36,7 @@ import pytest
         ("import acme.legacy\nacme.legacy.blur(acme.mean)\n", "import acme.tools\nacme.tools.blur(acme.mean)\n"),
         ("from acme import legacy\nlegacy.blur(x)\n", "from acme import tools\ntools.blur(x)\n"),
         ("import acme\nacme.legacy.blur(x)\n", "import acme\nimport acme.tools\nacme.tools.blur(x)\n"),
+        ("import acme as a\na.upper(x)\n", "import acme as a\na.text.upper(x)\n"),
         ("import acme as a\nraise a.Oops\n", "import acme as a\nfrom acme.errors import Oops\nraise Oops\n"),
         ("import acme\r\nacme.math.pi, acme.math.e", "import acme\r\nimport math\r\nmath.pi, math.e"),
         ("import acme\nmath = acme.math.pi\n", "import acme\nimport math as math_module\nmath = math_module.pi\n"),

@@ -44,6 +44,8 @@ class Entry:
     bases: tuple[str, ...] = ()
     """Every ancestor of a class, in method resolution order."""
     target: str | None = None
+    attached: bool = False
+    """Whether a module is an attribute of its parent without an import of its own, in every release that has it."""
     added: str | None = None
     """None if the oldest release that was read has it."""
     removed: str | None = None

@@ -198,6 +198,7 @@ def _entry(fields: str | dict[str, Any]) -> Entry:
         cases=tuple(Case(tuple(c["when"].items()), c["type"]) for c in fields.get("cases", ())),
         signatures=tuple(fields.get("signatures", {}).items()),
         bases=tuple(fields.get("bases", ())),
+        attached=bool(fields.get("attached")),
         added=fields.get("added"),
         removed=fields.get("removed"),
     )

@@ -162,7 +162,7 @@ class Rewrite:
             node = node.value
             match self._resolver.type_of(node, found.site.place).options:
                 case [Symbol(prefix)] if path.startswith(f"{prefix}.") or path == prefix:
-                    loaded = f"{prefix}.".startswith(f"{module}.") or found.referent.path.startswith(f"{module}.")
+                    loaded = any(self._speller.is_loaded(module, known) for known in (prefix, found.referent.path))
                     if loaded and libraries.kind(prefix) is not Kind.VALUE:
                         return [Span(*self._source.span(node)), path.removeprefix(prefix)]
         spelling = self._speller.spell(path, found.site.place, loaded=found.referent.path, beside=self._old_import())

@@ -70,6 +70,12 @@ class Speller:
                 return ".".join(parts[: end - 1])
         return path
 
+    def is_loaded(self, module: str, reached: str) -> bool:
+        """Whether code that has reached one path can get to a module by attributes alone."""
+        while not _leads_to(module, reached) and (entry := self._resolver.libraries.find(module)) and entry.attached:
+            module = module.rpartition(".")[0]
+        return _leads_to(module, reached)
+
     def is_free(self, name: str) -> bool:
         """Whether no code in the file binds or reads a name."""
         if name not in self._free:
@@ -111,7 +117,7 @@ class Speller:
     def _reaches(self, binding: Binding, module: str, loaded: str) -> bool:
         """Whether going on from an imported name passes no submodule that may not have been imported."""
         imported = binding.imported or ""
-        if _leads_to(module, imported) or _leads_to(module, loaded):
+        if self.is_loaded(module, imported) or self.is_loaded(module, loaded):
             return True
         assert isinstance(binding.node, ast.alias)
         written = f"{binding.name}{module.removeprefix(imported)}."
