@@ -17,8 +17,7 @@ from codemend.learn.fetch.installed import find_installed
 from codemend.learn.fetch.metadata import parse_version
 from codemend.learn.fetch.pipconfig import read_pip_settings
 from codemend.learn.fetch.selection import RELEASES
-from codemend.learn.gather import Learned, came_from_index, learn
-from codemend.learn.request import Request, parse_request, read_requests
+from codemend.learn.gather import Learned, Reporter, Request, came_from_index, learn, parse_request, read_requests
 from codemend.project.environment import running_environment
 from codemend.project.packs import RULES_FOLDER
 from codemend.project.project import Project
@@ -132,7 +131,7 @@ def _learn(request: Request, index: Index, project: Project, args: argparse.Name
         print(f"{Pen(sys.stderr)('warning', YELLOW)}: {library}: {printable(message)}", file=sys.stderr)
 
     try:
-        learned = learn(request, index, warn, progress)
+        learned = learn(request, index, Reporter(warn, progress))
     finally:
         progress("")
     data = dump_pack(learned.pack).encode()

@@ -94,9 +94,9 @@ def read_files(path: Path, *, keep: Keep = is_needed) -> dict[str, bytes]:
     """
     try:
         if path.is_dir():
-            # A package's own folder is read as if from the folder above it.
+            # A package, or a folder of release notes, is read as if from the folder above it: its name matters.
             root = path.resolve()
-            base = root.parent if (root / "__init__.py").exists() else root
+            base = root.parent if (root / "__init__.py").exists() or _is_notes_folder(root) else root
             return collect(str(path), _folder_members(root, base), keep)
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as bundle:
@@ -195,6 +195,10 @@ def _folder_members(root: Path, base: Path) -> Iterator[Member]:
             status = path.lstat()
             if stat.S_ISREG(status.st_mode):
                 yield Member(path.relative_to(base).as_posix(), status.st_size, path.read_bytes)
+
+
+def _is_notes_folder(folder: Path) -> bool:
+    return is_release_notes(folder.name) and not any(folder.rglob("*.py"))
 
 
 def _is_part_of_project(folder: Path) -> bool:

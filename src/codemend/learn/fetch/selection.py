@@ -46,5 +46,13 @@ def choose(
     return [wanted if wanted and place == anchor else series[place] for place in sorted(chosen)]
 
 
+def find(version: Version | None, among: Collection[Version]) -> Version | None:
+    """Return that version or, for one such as `2.2` that is no release, the last that starts with it."""
+    if version is None:
+        return None
+    equal = [other for other in among if other == version]
+    return max(equal or [v for v in among if v.release[: len(version.release)] == version.release], default=None)
+
+
 def _minor(version: Version) -> tuple[int, int, int]:
     return version.epoch, version.major, version.minor

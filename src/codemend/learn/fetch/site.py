@@ -213,6 +213,8 @@ def _is_html(page: Page) -> bool:
 
 
 def _text(page: Page) -> str:
+    if not page.body:
+        return ""
     return UnicodeDammit(page.body, user_encodings=["utf-8"], is_html=_is_html(page)).unicode_markup or ""
 
 

@@ -142,13 +142,15 @@ class Web:
         settings = self._settings
         named = trust is not Trust.PACKAGE and (scheme, host, port) in self._named
         trusted = named or trust is Trust.INDEX
+        if is_waived := trusted and settings.trusts(host, port):
+            urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
         try:
             return (self._anywhere if trusted else self._public).get(
                 url,
                 headers={"User-Agent": f"{AGENT}/{__version__}", **headers},
                 # Without any `auth`, requests would send what .netrc holds to whichever host a package names.
                 auth=(named and self._login(url)) or _anonymous,
-                verify=False if trusted and settings.trusts(host, port) else settings.cert or True,
+                verify=False if is_waived else settings.cert or True,
                 cert=settings.client_cert if named else None,
                 proxies=dict.fromkeys(["http", "https"], settings.proxy) if settings.proxy else None,
                 timeout=(min(CONNECT_SECONDS, seconds), seconds),
