@@ -100,6 +100,8 @@ def test_leaves_alone(mend, code):
     [
         ("x = t.append({'a': 1})", None),
         ("x = t.append(other)", None),
+        ("len(acme.Plot()), len(t)", None),
+        ("[x for x in acme.Plot()]", None),
         ("acme.load(fname=p, path=q)", "already passes"),
         ("acme.load(p, fname=q)", "already passes"),
         ("acme.load(p,\n  mangle=True,  # needed\n  limit=1)", "comment"),

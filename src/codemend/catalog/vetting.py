@@ -119,7 +119,9 @@ def _dangerous(rule: Rule) -> Iterator[str]:
         if _is_standard(root):
             is_harmless = _HARMLESS.fullmatch(name) and not _passes_another_module(name)
         else:
-            is_harmless = not any(_RUNS_CODE.search(part) or part in _RUN_AS_FUNCTIONS for part in added)
+            # A library's own `load` or `run` is as much its API as the name that it replaces.
+            own = rest[-1:] if pattern.subject.startswith(f"{root}.") else []
+            is_harmless = not any(_RUNS_CODE.search(p) or (p in _RUN_AS_FUNCTIONS and p not in own) for p in added)
         # A module handed on as a value would escape these tests of its members.
         is_handed_on = not rest and not hasattr(builtins, root) and not isinstance(template, ast.Name)
         if not is_harmless or is_handed_on:

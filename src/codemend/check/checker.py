@@ -44,7 +44,7 @@ class Checker:
         """Return the findings in the order of the text. Raise SourceError if the source cannot be parsed."""
         words = words_in(source.text)
         triggers = self._index.triggers(words, self._used, exact=self._prefilter)
-        if self._prefilter and not triggers.by_word and not triggers.subscripts:
+        if self._prefilter and not any(triggers):
             return []
         suppressions = Suppressions(source)
         if suppressions.whole_file:

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from codemend.catalog.api import Kind
 from codemend.catalog.pattern import Form, parse_pattern
-from codemend.catalog.rule import Rule, selects
+from codemend.catalog.rule import Rule, Witness, selects
 from codemend.semantic.libraries import Libraries
+
+SPECIAL_METHODS = ("__getitem__", "__iter__", "__len__", "__float__", "__int__", "__bool__")
 
 
 class Active(NamedTuple):
@@ -23,6 +25,7 @@ class Triggers(NamedTuple):
 
     by_word: dict[str, list[Active]]
     subscripts: list[Active]
+    special_methods: list[Active]
 
 
 class RuleIndex:
@@ -57,7 +60,7 @@ class RuleIndex:
         """
         modules = self.modules_named(words)
         named = set(filter(None, map(self._libraries.shelf.owner, modules)))
-        found = Triggers({}, [])
+        found = Triggers({}, [], [])
         for library in sorted(named.union(used)):
             by_word = self._load(library)
             for word in by_word.keys() & words:
@@ -69,6 +72,7 @@ class RuleIndex:
                         found.by_word.setdefault(word, []).append(active)
             if library in named:
                 found.subscripts.extend(a for a in self._subscripts[library] if self.needs(a.rule) <= words)
+                found.special_methods.extend(a for word in SPECIAL_METHODS for a in by_word.get(word, ()) if _warns(a))
         return found
 
     def is_member(self, subject: str) -> bool:
@@ -114,3 +118,9 @@ class RuleIndex:
     def _selected(self, symbol: str) -> bool:
         chosen = not self._select or any(selects(prefix, symbol) for prefix in self._select)
         return chosen and not (self._ignore and any(selects(prefix, symbol) for prefix in self._ignore))
+
+
+def _warns(active: Active) -> bool:
+    """Whether every call of a special method is deprecated. One that merely left a class may have a successor."""
+    rule = active.rule
+    return rule.old == rule.subject and (not rule.witnesses or Witness.MARKER in rule.witnesses)

@@ -60,6 +60,8 @@ class Reporter:
     def span_of(self, found: Match) -> tuple[Span, bool]:
         """Return where a match is reported, and whether the tree's positions can be trusted there."""
         node = found.site.node
+        if found.focus is node:
+            return Span(*self._source.span(found.focus)), True
         span = name_span(self._source, node) if isinstance(node, ast.Attribute | ast.Name) else None
         word = getattr(node, "attr", None) or getattr(node, "id", "")
         if span and self._source.text[span.start : span.end] != word:

@@ -1,10 +1,9 @@
 """Going through one file: each site of a rule's word is resolved, matched, excused or reported."""
 
 import ast
-from collections.abc import Iterator
 
 from codemend.catalog.api import Kind
-from codemend.catalog.pattern import Form, Pattern, parse_pattern
+from codemend.catalog.pattern import Form, parse_pattern
 from codemend.catalog.typetext import dotted
 from codemend.check.finding import Finding
 from codemend.check.import_review import ImportReview
@@ -13,11 +12,12 @@ from codemend.check.matching import could_match, match
 from codemend.check.referents import Referents
 from codemend.check.report import Reporter
 from codemend.check.suppression import Suppressions
+from codemend.check.syntax_uses import SyntaxUses
 from codemend.check.uses import Match, Referent
 from codemend.semantic.flow import lookup
 from codemend.semantic.resolver import Resolver
 from codemend.semantic.sites import Site, lines_with, sites_on
-from codemend.semantic.values import Instance, Symbol
+from codemend.semantic.values import Symbol
 
 _KINDS = frozenset([ast.Attribute, ast.Name, ast.Import, ast.ImportFrom])
 
@@ -49,7 +49,11 @@ class Review:
                     matches += self._at_reference(site, candidates)
             by_word = {word: candidates for word, candidates in aliases.items() if word not in seen}
             seen.update(by_word)
-        matches += self._at_subscripts(triggers.subscripts, all_lines)
+        syntax = SyntaxUses(self._resolver, self._index, self._referents, all_lines)
+        for site, referents in syntax.subscripts(triggers.subscripts):
+            if referents and all(referent.rules for referent in referents):
+                matches += self._agreed([self._matches(referent, site) for referent in referents])
+        matches += syntax.special_methods(triggers.special_methods)
         return self._imports.findings(matches)
 
     def _at_reference(self, site: Site, candidates: list[Active]) -> list[Match]:
@@ -115,47 +119,11 @@ class Review:
                 agreed.append(found)
         return agreed
 
-    def _at_subscripts(self, rules: list[Active], all_lines: list[int] | None) -> Iterator[Match]:
-        if not rules:
-            return
-        source, needs = self._module.source, [self._index.needs(active.rule) for active in rules]
-        patterns = {parse_pattern(active.rule.old) for active in rules}
-        lines = all_lines or lines_with(source, {min(words) if words else "[" for words in needs})
-        for site in sites_on(self._module, lines, {ast.Subscript}):
-            node = site.node
-            assert isinstance(node, ast.Subscript)
-            if any(_may_unify(pattern, node) for pattern in patterns):
-                referents = self._subscripted(site, node)
-                if referents and all(referent.rules for referent in referents):
-                    yield from self._agreed([self._matches(referent, site) for referent in referents])
-
-    def _subscripted(self, site: Site, node: ast.Subscript) -> list[Referent]:
-        known = self._resolver.type_of(node.value, site.place)
-        referents = []
-        for option in known.options:
-            if isinstance(option, Symbol):
-                referents.append(Referent(option.path, self._referents.rules_for(option.path), known.basis))
-            elif isinstance(option, Instance) and option.cls != "None":
-                rules = [a for cls in self._resolver.libraries.lineage(option.cls) for a in self._index.about(cls)]
-                referents.append(Referent(option.cls, rules, known.evidence))
-        return referents
-
 
 def _detail(active: Active) -> str:
     """Return what a symbol says beyond the callable, which is the same on each class that shares a deprecation."""
     symbol = active.rule.symbol
     return symbol[len(symbol.partition("(")[0].partition("[")[0].rstrip("=")) :]
-
-
-def _may_unify(pattern: Pattern, node: ast.Subscript) -> bool:
-    shape, index = pattern.operand, node.slice
-    if pattern.assigned:
-        return isinstance(node.ctx, ast.Store)
-    if isinstance(shape, ast.Name):
-        return not isinstance(index, ast.Constant | ast.Slice | ast.Name | ast.Attribute | ast.UnaryOp | ast.BinOp)
-    if isinstance(shape, ast.Constant):
-        return isinstance(index, ast.Constant) and index.value == shape.value
-    return type(shape) is type(index)
 
 
 def _aliases(site: Site) -> list[str]:

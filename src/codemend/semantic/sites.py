@@ -45,9 +45,9 @@ def words_in(text: str) -> set[str]:
 
 
 def lines_with(source: Source, words: Iterable[str]) -> list[int]:
-    """Return the sorted lines on which one of the words stands whole. `[` counts as a word."""
+    """Return the sorted lines on which one of the words stands whole."""
     text, starts, wanted = source.text, source.line_starts, set(words)
-    if len(wanted) > _FEW_WORDS and "[" not in wanted:
+    if len(wanted) > _FEW_WORDS:
         rows = (text[start:end] for start, end in zip(starts, [*starts[1:], len(text)], strict=True))
         return [number for number, row in enumerate(rows, 1) if not wanted.isdisjoint(words_in(row))]
     lines = set()
@@ -55,7 +55,7 @@ def lines_with(source: Source, words: Iterable[str]) -> list[int]:
         start = text.find(word)
         while start >= 0:
             end = start + len(word)
-            if word == "[" or not (text[start - 1 : start].isidentifier() or text[end : end + 1].isidentifier()):
+            if not (text[start - 1 : start].isidentifier() or text[end : end + 1].isidentifier()):
                 lines.add(bisect.bisect_right(starts, start))
             start = text.find(word, end)
     return sorted(lines)

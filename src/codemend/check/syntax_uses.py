@@ -1,0 +1,137 @@
+"""Uses that do not spell a rule's word: subscripts, and syntax that calls a special method."""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from codemend.catalog.pattern import Pattern, parse_pattern
+from codemend.catalog.rule import Rule
+from codemend.catalog.typetext import parse_guard
+from codemend.check.index import SPECIAL_METHODS, Active, RuleIndex
+from codemend.check.referents import Referents
+from codemend.check.uses import Match, Referent
+from codemend.semantic.flow import lookup
+from codemend.semantic.resolver import Resolver
+from codemend.semantic.sites import Site, sites_on
+from codemend.semantic.values import NONE, Instance, Symbol
+
+_BRACKET = r"\["
+_SPECIAL = {name: rf"{name.strip('_')}\(" for name in SPECIAL_METHODS} | {
+    "__getitem__": _BRACKET,
+    "__iter__": r"\b(?:for|list|tuple|iter|enumerate|sorted)\b",
+}
+_DISPLAYS = {"set": (ast.Set, ast.SetComp), "dict": (ast.Dict, ast.DictComp), "tuple": (ast.Tuple,)}
+
+
+class SyntaxUses:
+    """Finds such uses in one file. `lines` are those to look at, if not only the likely ones."""
+
+    def __init__(self, resolver: Resolver, index: RuleIndex, referents: Referents, lines: list[int] | None) -> None:
+        self._resolver, self._index, self._referents, self._lines = resolver, index, referents, lines
+
+    def subscripts(self, rules: list[Active]) -> Iterator[tuple[Site, list[Referent]]]:
+        """Yield each subscript that has the shape of one of the rules, with what may be subscripted."""
+        signs = {_sign(active.rule, self._index.needs(active.rule)) for active in rules}
+        shapes = {(parse_pattern(a.rule.old), a.rule.where, a.rule.written) for a in rules}
+        for site in self._sites(signs, {ast.Subscript}):
+            if any(self._has_shape(site, pattern, dict(where), dict(written)) for pattern, where, written in shapes):
+                assert isinstance(site.node, ast.Subscript)
+                yield site, self._subscripted(site, site.node)
+
+    def special_methods(self, rules: list[Active]) -> Iterator[Match]:
+        """Yield `x[i]`, `len(x)`, `for _ in x` and the like, where the method behind them is deprecated."""
+        names = {active.rule.subject.rpartition(".")[2] for active in rules}
+        kinds = {ast.Subscript, ast.Call, ast.For, ast.comprehension}
+        for site in self._sites({_SPECIAL[name] for name in names}, kinds):
+            name, operand = _special_call(site.node)
+            if operand and name in names:
+                known = self._resolver.value_of(operand, site.place)
+                paths = [f"{o.cls}.{name}" if isinstance(o, Instance) else "" for o in known.options if o != NONE]
+                found = [[a for a in self._referents.rules_for(path) if a in rules] for path in paths]
+                if found and all(found):
+                    (library, rule), at = found[0][0], Site(operand, site.place, site)
+                    referent = Referent(paths[0], found[0], known.evidence)
+                    match = Match(library, rule, parse_pattern(rule.old), referent, at, at, known.evidence, operand)
+                    match.obstacle = "the method is called by syntax, not by name"
+                    yield match
+
+    def _sites(self, signs: set[str], kinds: set[type[ast.AST]]) -> Iterator[Site]:
+        module = self._resolver.module
+        if signs and self._lines:
+            return sites_on(module, self._lines, kinds)
+        offsets = (found.start() for sign in signs for found in re.finditer(sign, module.source.text))
+        return sites_on(module, sorted(set(map(module.source.line_of, offsets))), kinds)
+
+    def _has_shape(self, site: Site, pattern: Pattern, where: dict[str, str], written: dict[str, str]) -> bool:
+        node, shape = site.node, pattern.operand
+        assert isinstance(node, ast.Subscript)
+        if pattern.assigned and not isinstance(node.ctx, ast.Store):
+            return False
+        if isinstance(shape, ast.Constant):
+            return isinstance(node.slice, ast.Constant) and node.slice.value == shape.value
+        if (
+            isinstance(shape, ast.Tuple)
+            and isinstance(node.slice, ast.Tuple)
+            and len(shape.elts) == len(node.slice.elts)
+        ):
+            return all(self._part_fits(*pair, site, where) for pair in zip(shape.elts, node.slice.elts, strict=True))
+        if "self" in written and isinstance(node.value, ast.Name) and not re.fullmatch(written["self"], node.value.id):
+            return False
+        return shape is not None and self._part_fits(shape, node.slice, site, where)
+
+    def _part_fits(self, shape: ast.expr, node: ast.expr, site: Site, where: dict[str, str]) -> bool:
+        """A guard that asks for a set, dict or tuple is tried only where one is written, or was just assigned."""
+        if not isinstance(shape, ast.Name):
+            return type(shape) is type(node) and (
+                not isinstance(shape, ast.Constant) or ast.dump(shape) == ast.dump(node)
+            )
+        containers = _containers(where.get(shape.id))
+        if not containers:
+            return True
+        values = [b.node for b in lookup(node.id, site.place) if b] if isinstance(node, ast.Name) else [node]
+        return any(_makes(value, name) for value in values for name in containers)
+
+    def _subscripted(self, site: Site, node: ast.Subscript) -> list[Referent]:
+        known = self._resolver.type_of(node.value, site.place)
+        referents = []
+        for option in known.options:
+            if isinstance(option, Symbol):
+                referents.append(Referent(option.path, self._referents.rules_for(option.path), known.basis))
+            elif isinstance(option, Instance) and option != NONE:
+                rules = [a for cls in self._resolver.libraries.lineage(option.cls) for a in self._index.about(cls)]
+                referents.append(Referent(option.cls, rules, known.evidence))
+        return referents
+
+
+@cache
+def _containers(guard: str | None) -> tuple[str, ...]:
+    names = tuple(term.name for term in parse_guard(guard).terms) if guard and not guard.startswith("not ") else ()
+    return names if _DISPLAYS.keys() >= set(names) else ()
+
+
+def _makes(node: ast.AST, container: str) -> bool:
+    while isinstance(node, ast.BinOp):
+        node = node.left
+    while isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+        node = node.func.value
+    called = isinstance(node, ast.Call) and getattr(node.func, "id", "") == container
+    return called or isinstance(node, _DISPLAYS[container])
+
+
+def _sign(rule: Rule, needs: frozenset[str]) -> str:
+    """Return a regular expression that the text of a matching subscript has a match of."""
+    if needs:
+        return re.escape(min(needs))
+    return r"\]\s*=(?!=)" if parse_pattern(rule.old).assigned else _BRACKET
+
+
+def _special_call(node: ast.AST) -> tuple[str, ast.expr | None]:
+    match node:
+        case ast.Subscript(value, ctx=ast.Load()):
+            return "__getitem__", value
+        case ast.For(iter=value) | ast.comprehension(iter=value):
+            return "__iter__", value
+        case ast.Call(ast.Name(name), [value]):
+            return "__iter__" if re.fullmatch(_SPECIAL["__iter__"], name) else f"__{name}__", value
+    return "", None
