@@ -1,12 +1,14 @@
 """Markers from the bodies of functions, and from the constructors of classes."""
 
+import ast
 import dataclasses
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from codemend.learn.bindings import Function
+from codemend.catalog.typetext import dotted
+from codemend.learn.bindings import Function, assigned_value
 from codemend.learn.markers import wording
 from codemend.learn.markers.conditions import Reading
 from codemend.learn.markers.forwards import prove_forward
@@ -24,8 +26,8 @@ from codemend.learn.modules import Definition
 
 _ROUNDS = 7
 _CALLED = re.compile(r"(?:(\w+|\))\s*\.\s*)?(\w+)\(")
-_SUSPECT = re.compile(r"deprecat|future|removed|legacy|warn\(\s*\w+\s*[,)]", re.IGNORECASE)
 _CONSTRUCTORS = ("__init__", "__new__")
+_PROTOCOLS = {f"__{word}__" for word in ["getitem", "setitem", "len", "iter", "call", "enter", "contains", "float", "int", "await"]}
 _MAX_ENTRIES = 6
 
 
@@ -36,6 +38,8 @@ class Bodies:
         self._run, self._index = run, run.index
         self._outcomes: dict[str, list[tuple[Closure, Outcome]]] = {}
         self._callers: dict[str, list[tuple[Definition, str]]] = defaultdict(list)
+        self._names = {"warn", "warn_explicit"}
+        """The names by which the functions that can warn are called."""
         self._code = {found.path: self._index.code(found) for found in self._index.functions}
         for found in self._index.functions:
             for receiver, name in set(_CALLED.findall(self._code[found.path])):
@@ -44,15 +48,7 @@ class Bodies:
     def start(self) -> None:
         """Follow the functions that call `warn`, and their callers."""
         warners = [found for found, _ in self._callers["warn"] + self._callers["warn_explicit"]]
-        self._spread([f for f in warners if _SUSPECT.search(self._code[f.path]) or self._names_constant(f)])
-
-    def _names_constant(self, found: Definition) -> bool:
-        return bool(
-            re.search(
-                r"warn\(\s*[\w.]*(?:[A-Z_]{4}|Warning\()|, *(?:category=)?[\w.]*(?<!User)(?<!Runtime)Warning\b",
-                self._code[found.path],
-            )
-        )
+        self._spread(list(filter(self._index.warns, warners)))
 
     def add(self, marked: Sequence[tuple[Definition, set[str] | None]]) -> None:
         """Follow the callers of functions whose decorators warn, always or about some parameters."""
@@ -65,6 +61,8 @@ class Bodies:
         if known is None or (about is not None and about <= known):
             return []
         self._run.carriers[node] = None if about is None else known | about
+        self._names.add(found.path.removesuffix(".__init__").removesuffix(".__new__").rpartition(".")[2])
+        self._names.add(found.path.rpartition(".")[2])
         return list(self._interested(found, about))
 
     def _spread(self, waiting: list[Definition]) -> None:
@@ -80,7 +78,16 @@ class Bodies:
 
     def _follow(self, function: Closure) -> Outcome:
         run = self._run
-        return run.follow(function.frame, lambda: run.run(function, symbolic_call(run, function)))
+        run.atoms.clear()
+        return run.follow(function.frame, lambda: run.run(function, symbolic_call(run, function), self._end(function)))
+
+    def _end(self, function: Closure) -> int:
+        """Return the last line at which a function calls something that can warn."""
+        lines = self._index.source(function.frame.scope, function.node).split("\n")
+        calls = (
+            at for at, line in enumerate(reversed(lines)) if self._names & {name for _, name in _CALLED.findall(line)}
+        )
+        return (function.node.end_lineno or 0) - next(calls, 0)
 
     def _interested(self, found: Definition, about: set[str] | None) -> Iterator[Definition]:
         """Yield the functions that may call this one in a way that lets its warning through."""
@@ -113,12 +120,34 @@ class Bodies:
                 if outcome.alarms and (subject := subject_of(self._run, function)):
                     prove = partial(self._prove, subject, function)
                     yield from _as_dunder(function.name, Verdicts(self._run, subject, outcome, prove).markers())
+        for value in self._index.values:
+            yield from self._property_markers(value)
         for cls in self._index.classes.values():
             line = [base.path for base in self._run.modules.mro(cls)]
             inherited = any(self._is_carrier(f"{base}.{name}") for base in line for name in _CONSTRUCTORS)
             if inherited or not constructed.isdisjoint(line):
                 yield from self._constructor_markers(cls)
             yield from self._stored_markers(cls)
+
+    def _property_markers(self, found: Definition) -> Iterator[Marker]:
+        """Read `name = property(getter, setter)`."""
+        call = assigned_value(found.nodes[-1])
+        if (
+            not isinstance(call, ast.Call)
+            or dotted(call.func) != "property"
+            or not found.scope
+            or not is_public(found.path)
+        ):
+            return
+        parts = dict(zip(["fget", "fset"], call.args, strict=False)) | {k.arg: k.value for k in call.keywords if k.arg}
+        for key, what in [("fget", What.PROPERTY), ("fset", What.ASSIGNMENT)]:
+            part = self._run.modules.lookup(found.scope, parts[key]) if key in parts else None
+            for function, outcome in self._outcomes.get(part.path, [])[:1] if part else ():
+                subject = Subject(found.path, what, parameters(function.node, 1), {}, None, True)
+                markers = list(Verdicts(self._run, subject, outcome, partial(self._prove, subject, function)).markers())
+                yield from markers
+                if any(one.what is What.PROPERTY for one in markers):
+                    return
 
     def _is_carrier(self, path: str) -> bool:
         found = self._run.modules.find(path) if path in self._code else None
@@ -127,7 +156,7 @@ class Bodies:
     def _prove(self, subject: Subject, function: Closure, alarm: Alarm, reading: Reading) -> Sequence[Use]:
         if reading:
             return prove_shim(self._run, subject, function, reading, alarm.places[0][1])
-        return prove_forward(self._run, subject, function, {alarm.places[0][1]})
+        return prove_forward(self._run, subject, function, {alarm.places[0][1]}, message_of(alarm))
 
     def _constructor_markers(self, cls: Definition) -> Iterator[Marker]:
         for name in _CONSTRUCTORS:
@@ -138,11 +167,15 @@ class Bodies:
             if subject := subject_of(self._run, function, cls):
                 outcome = self._construct(cls, function)[1]
                 prove = partial(self._prove, subject, function)
-                yield from Verdicts(self._run, subject, outcome, prove).markers()
+                for one in Verdicts(self._run, subject, outcome, prove).markers():
+                    # A message that leaves the class itself alone is about making an instance, not about naming it.
+                    only_calls = one.what is What.CLASS and not _retires_class(self._run, cls, one.message)
+                    yield dataclasses.replace(one, uses=(Use(f"{cls.path}(**rest)"),)) if only_calls else one
 
     def _construct(self, cls: Definition, function: Closure) -> tuple[Instance, Outcome]:
         run, instance = self._run, Instance(cls, exact=True)
         receiver = instance if function.name == "__init__" else Reference(cls.path, cls)
+        run.atoms.clear()
         run.receiver = instance
         outcome = run.follow(function.frame, lambda: run.run(function, symbolic_call(run, function, receiver)))
         run.receiver = None
@@ -199,6 +232,16 @@ class Bodies:
         return run.follow(Frame(found.scope), call)
 
 
+def _retires_class(run: Interpreter, cls: Definition, message: str) -> bool:
+    names = [base.path.rpartition(".")[2] for base in run.modules.mro(cls)]
+    if any(wording.states_object(message, name) for name in names):
+        return True
+    is_error = any(name.endswith(("Error", "Exception")) for name in names)
+    return not is_error and not re.search(
+        r"__init__|construct|instantiat|creating|calling|directly", message, re.IGNORECASE
+    )
+
+
 def _is_named(found: Marker) -> bool:
     words = [found.parameter, found.what is What.VALUE and found.value and found.value.strip("'")]
     return any(wording.mentions(found.message.lower(), word.lower()) for word in words if word)
@@ -238,5 +281,7 @@ def _as_dunder(name: str, markers: Iterator[Marker]) -> Iterator[Marker]:
             cls = found.subject.rpartition(".")[0]
             use = Use(f"{cls}[{found.value}]")
             yield dataclasses.replace(found, what=What.KEY, subject=cls, parameter=None, uses=(use,))
+        elif found.what is What.METHOD and name in _PROTOCOLS:
+            yield dataclasses.replace(found, uses=(Use(found.subject),))
         elif name != "__getattr__":
             yield dataclasses.replace(found, what=What.BEHAVIOUR, parameter=None, value=None, uses=())

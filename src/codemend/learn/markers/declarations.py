@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from codemend.catalog.typetext import dotted
-from codemend.learn.bindings import Function, assigned_value, statements, strings
+from codemend.learn.bindings import Function, assigned_value, bound_names, statements, strings
 from codemend.learn.markers import wording
 from codemend.learn.markers.conditions import OTHER, Case, Term, use_of
 from codemend.learn.markers.forwards import prove_forward
@@ -19,6 +19,7 @@ from codemend.learn.markers.verdicts import covering, whole
 from codemend.learn.modules import Definition, Namespace
 
 _PEP_702 = {"warnings.deprecated", "_py_warnings.deprecated", "typing_extensions.deprecated"}
+_FOREIGN = (".deprecated", ".deprecate")
 _VERSION = re.compile(r"\d+\.\d+(?:\.\d+)?")
 
 
@@ -44,35 +45,50 @@ def _scope_markers(run: Interpreter, scope: Namespace, body: list[ast.stmt]) -> 
                 yield from _scope_markers(run, inner, node.body)
         elif scope.path != scope.module.name and isinstance(table := assigned_value(node), ast.Dict):
             yield from _option_markers(run, scope, table)
+        elif isinstance(node, ast.Expr | ast.Assign) and isinstance(node.value, ast.Call) and not scope.stub:
+            yield from _foreign_markers(run, scope, node, node.value)
     for name, nodes in functions.items():
         if is_public(name) and any(node.decorator_list for node in nodes):
             yield from _function_markers(run, Definition(f"{scope.path}.{name}", scope, tuple(nodes)), nodes)
 
 
+def _is_declaration(run: Interpreter, scope: Namespace, head: ast.expr) -> bool:
+    """Whether this names the decorator of PEP 702, or another library's helper that bears the same name."""
+    found = run.modules.lookup(scope, head) if "deprecate" in (dotted(head) or "").lower() else None
+    return bool(found and (found.path in _PEP_702 or (not found.nodes and found.path.endswith(_FOREIGN))))
+
+
 def _declared(
     run: Interpreter, scope: Namespace, node: Function | ast.ClassDef, what: What, path: str
 ) -> Marker | None:
-    """Return the marker for a PEP 702 decorator, or for another library's that bears the same name."""
     for decorator in node.decorator_list:
-        head = decorator.func if isinstance(decorator, ast.Call) else decorator
-        found = run.modules.lookup(scope, head) if "deprecate" in (dotted(head) or "") else None
-        foreign = found and not found.nodes and found.path.endswith((".deprecated", ".deprecate"))
-        if not found or not (found.path in _PEP_702 or foreign):
-            continue
-        given = [*decorator.args, *(k.value for k in decorator.keywords)] if isinstance(decorator, ast.Call) else []
-        values = run.follow(
-            Frame(scope, line=decorator.lineno), lambda given=given: list(map(run.evaluate, given))
-        ).value
-        texts = [value for value in values if isinstance(value, str)] if isinstance(values, list) else []
-        told = list(filter(_VERSION.fullmatch, texts))
-        message = " ".join(HOLE.sub("{}", " ".join(text for text in texts if text not in told)).split())
-        since, removal = wording.versions(message, told, run.modules.release.version)
-        place = run.index.file(scope), decorator.lineno
-        use = whole(path, what)
-        return Marker(
-            what, path, None, None, (use,), message, since, removal, signal=Signal.DECLARATION, places=(place,)
-        )
+        if _is_declaration(run, scope, decorator.func if isinstance(decorator, ast.Call) else decorator):
+            return _marker(run, scope, decorator, what, path)
     return None
+
+
+def _marker(run: Interpreter, scope: Namespace, call: ast.expr, what: What, path: str) -> Marker:
+    given = [*call.args, *(keyword.value for keyword in call.keywords)] if isinstance(call, ast.Call) else []
+    values = run.follow(Frame(scope, line=call.lineno), lambda: list(map(run.evaluate, given))).value
+    texts = [value for value in values if isinstance(value, str)] if isinstance(values, list) else []
+    message = " ".join(HOLE.sub("{}", " ".join(text for text in texts if " " in text)).split())
+    since, removal = wording.versions(message, filter(_VERSION.fullmatch, texts), run.modules.release.version)
+    uses, places = (whole(path, what),), ((run.index.file(scope), call.lineno),)
+    return Marker(what, path, None, None, uses, message, since, removal, signal=Signal.DECLARATION, places=places)
+
+
+def _foreign_markers(
+    run: Interpreter, scope: Namespace, node: ast.Expr | ast.Assign, call: ast.Call
+) -> Iterator[Marker]:
+    """Read `old = deprecated(new, ...)` and `deprecated(old, ...)`, where the helper is another library's."""
+    head = call.func.func if isinstance(call.func, ast.Call) else call.func
+    if not call.args or not _is_declaration(run, scope, head) or scope.path != scope.module.name:
+        return
+    names = bound_names(node) or [name for name in [dotted(call.args[0])] if name in scope.bindings]
+    for name in filter(is_public, map(str, names)):
+        yield _marker(
+            run, scope, call.func if isinstance(call.func, ast.Call) else call, What.ATTRIBUTE, f"{scope.path}.{name}"
+        )
 
 
 def _function_markers(run: Interpreter, found: Definition, nodes: list[Function]) -> Iterator[Marker]:
@@ -98,7 +114,7 @@ def _function_markers(run: Interpreter, found: Definition, nodes: list[Function]
             function = run.closure(found, node) if not scope.stub and node not in overloads else None
             subject = function and subject_of(run, function)
             calls = [statement.lineno for statement in code_of(node)[:-1]]
-            proved = prove_forward(run, subject, function, calls) if function and subject else []
+            proved = prove_forward(run, subject, function, calls, declared.message) if function and subject else []
             yield dataclasses.replace(declared, uses=covering(proved, declared.uses[0]))
 
 

@@ -14,6 +14,7 @@ from codemend.learn.markers.symbolic.interpreter import Interpreter
 from codemend.learn.markers.symbolic.parameters import Parameters, code_of, decorator_names, parameters
 from codemend.learn.markers.symbolic.values import MISSING, Closure, Reference, is_literal, same
 from codemend.learn.markers.verdicts import Subject
+from codemend.learn.markers.wording import mentions
 from codemend.learn.modules import Definition
 
 _PLAIN = (
@@ -25,13 +26,15 @@ _MAX_OPTIONAL = 3
 _MAX_LENGTH = 160
 
 
-def prove_forward(run: Interpreter, subject: Subject, function: Closure, lines: Collection[int]) -> list[Use]:
+def prove_forward(
+    run: Interpreter, subject: Subject, function: Closure, lines: Collection[int], message: str
+) -> list[Use]:
     """Return the rewrites for a callable that warns at these lines, or by a decorator, and otherwise only forwards."""
     if subject.what in (What.CLASS, What.SUBCLASSING) or isinstance(function.node, ast.AsyncFunctionDef):
         return []
     if function.definition and run.index.overrides(function.definition):
         return []
-    shim = _Forward(run, subject, function)
+    shim = _Forward(run, subject, function, message)
     statement = shim.last_statement(lines)
     if isinstance(statement, ast.Assign) and subject.what is What.ASSIGNMENT:
         return shim.assignment(statement)
@@ -41,11 +44,12 @@ def prove_forward(run: Interpreter, subject: Subject, function: Closure, lines: 
 
 
 class _Forward:
-    def __init__(self, run: Interpreter, subject: Subject, function: Closure) -> None:
+    def __init__(self, run: Interpreter, subject: Subject, function: Closure, message: str) -> None:
         self._run, self._subject, self._function = run, subject, function
         self._scope = run.modules.namespace(function.frame.scope.module.name)
         every = parameters(function.node).positional
         self._receiver = every[0] if len(every) > len(subject.parameters.positional) else None
+        self._message = message
         self._imports: dict[str, Definition | None] = {}
         self._locals: set[str] = set()
 
@@ -126,12 +130,21 @@ class _Forward:
                     usable = head.isidentifier() and not any(word.startswith("_") for word in rest.split("."))
                     text = head + dot + rest if usable else None
                 else:
-                    text = found.path.removeprefix("builtins.") if found and is_public(found.path) else None
+                    text = found.path.removeprefix("builtins.") if found and forward._is_offered(found) else None
                 failed.extend([part] * (text is None))
                 return ast.Name(text or "")
 
         text = ast.unparse(Speller().visit(copy.deepcopy(node)))
         return None if failed or len(text) > _MAX_LENGTH else text
+
+    def _is_offered(self, found: Definition) -> bool:
+        """Whether users are meant to write this name: the message advises it, or a package or `__all__` has it."""
+        scope, name = found.scope, found.path.rpartition(".")[2]
+        if not is_public(found.path) or not scope or scope.path != scope.module.name:
+            return is_public(found.path)
+        packages = [scope.path.rsplit(".", cut)[0] for cut in range(1, scope.path.count(".") + 1)]
+        exported = any(self._run.modules.resolve(package, name) == found.path for package in packages)
+        return exported or name in (scope.listed or ()) or mentions(self._message, name) or not packages
 
     def assignment(self, statement: ast.Assign) -> list[Use]:
         names = self._subject.parameters.positional

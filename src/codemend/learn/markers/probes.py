@@ -12,7 +12,6 @@ from codemend.learn.markers.symbolic.values import (
     Closure,
     Frame,
     Instance,
-    Keywords,
     Reference,
     Unknown,
     Value,
@@ -20,7 +19,7 @@ from codemend.learn.markers.symbolic.values import (
 )
 from codemend.learn.modules import Namespace
 
-_PROXIED = ("__get__", "__call__", "__getattr__", "__getattribute__", "__getitem__")
+PROXIED = ("__get__", "__call__", "__getattr__", "__getattribute__", "__getitem__")
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ def _use(run: Interpreter, wrapper: Value, arguments: Sequence[Value], keywords:
     """Call a function, read a descriptor or touch a proxy."""
     if not isinstance(wrapper, Instance):
         return run.call(wrapper, arguments, keywords)
-    for name in (name for name in _PROXIED if run.modules.member(wrapper.cls, name)):
+    for name in (name for name in PROXIED if run.modules.member(wrapper.cls, name)):
         given = arguments if name == "__call__" else [Instance(wrapper.cls) if name == "__get__" else Unknown()]
         result = run.call(run.attribute(wrapper, name), given, keywords if name == "__call__" else {})
         if run.alarms:
@@ -91,10 +90,3 @@ def passes_through(
         if not same(tried.handed, every):
             return False
     return True
-
-
-def open_keywords(run: Interpreter, required: Sequence[str], likely: Sequence[str]) -> Keywords:
-    """Return any keyword arguments. The likely ones are there for a wrapper that loops over them."""
-    return Keywords(
-        {name: run.optional(name, MISSING) for name in likely} | {name: Argument(name) for name in required}
-    )

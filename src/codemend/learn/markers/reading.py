@@ -1,9 +1,11 @@
 """Every marker of a release."""
 
+import ast
 import dataclasses
 import re
 from collections.abc import Iterable, Iterator
 
+from codemend.catalog.typetext import dotted
 from codemend.learn.markers.bodies import Bodies
 from codemend.learn.markers.declarations import declared_markers
 from codemend.learn.markers.docstrings import docstring_markers
@@ -46,6 +48,7 @@ def read_markers(modules: Modules) -> list[Marker]:
     for name, module in modules.items():
         found += _within_limits(module_markers(run, modules.namespace(name))) if module.tree else []
     found += [*declared_markers(run), *docstring_markers(index)]
+    found += _of_metaclasses(index, found)
     return sorted(_without_deprecated(_distinct(map(_as_served, found))), key=lambda one: one.subject)
 
 
@@ -65,11 +68,28 @@ def _inherited(index: Index, function: Definition, markers: list[Marker]) -> Ite
     for path, cls in index.classes.items() if markers and name == "__init__" else ():
         found = index.modules.member(cls, name) if path != owner else None
         for one in markers if found and found.path == function.path else ():
-            uses = [
-                dataclasses.replace(u, old=u.old.replace(owner, path), new=u.new and u.new.replace(owner, path))
-                for u in one.uses
-            ]
-            yield dataclasses.replace(one, subject=path, uses=tuple(uses))
+            yield _moved(one, owner, path)
+
+
+def _of_metaclasses(index: Index, markers: list[Marker]) -> list[Marker]:
+    """Restate the markers on a metaclass's members for the classes that it makes."""
+    found = []
+    for path, cls in index.classes.items():
+        assert isinstance(cls.node, ast.ClassDef) and cls.scope
+        written = [keyword.value for keyword in cls.node.keywords if keyword.arg == "metaclass"]
+        for call in [*cls.node.decorator_list, *cls.node.bases]:
+            if isinstance(call, ast.Call) and (dotted(call.func) or "").endswith("metaclass"):
+                written += call.args[:1]
+        for meta in filter(None, (index.modules.lookup(cls.scope, name) for name in written)):
+            members = (one for one in markers if one.uses and one.subject.rpartition(".")[0] == meta.path)
+            found += [_moved(one, meta.path, path) for one in members if not one.subject.endswith("__")]
+    return found
+
+
+def _moved(found: Marker, old: str, new: str) -> Marker:
+    """Return a marker about one class as one about another."""
+    uses = (Use(u.old.replace(old, new), u.new and u.new.replace(old, new), u.where, u.absent) for u in found.uses)
+    return dataclasses.replace(found, subject=found.subject.replace(old, new), uses=tuple(uses))
 
 
 def _without_deprecated(markers: list[Marker]) -> Iterator[Marker]:

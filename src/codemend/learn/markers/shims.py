@@ -2,6 +2,7 @@
 
 import ast
 import dataclasses
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 
 from codemend.learn.bindings import Function
@@ -28,6 +29,7 @@ Call = Mapping[str, Value]
 """The arguments in question, by parameter. MISSING is one that is not passed."""
 
 _MAX_CANDIDATES = 24
+_STEPS = 4_000
 
 
 def assumed(run: Interpreter, term: Term, defaults: Mapping[str, Value]) -> Formula:
@@ -71,6 +73,8 @@ def prove_shim(run: Interpreter, subject: Subject, function: Closure, reading: R
         return []
     for last in range(end, min(end + 3, len(body)) + 1) if line else [0]:
         shim = _Shim(run, subject, function, reading, body[:last], _names(body[last:]))
+        if not shim.is_plain():
+            break
         if (new := next((call for call in shim.candidates() if shim.agrees(call)), None)) is not None:
             return [rewrite(subject, reading, new)]
     return []
@@ -108,12 +112,16 @@ class _Shim:
         }
         self._unknown: dict[str, Value] = {}
 
+    def is_plain(self) -> bool:
+        """Whether the old call gets through the statements without a step whose outcome is unknown."""
+        return self._state(self._old, set(self._old)) is not None
+
     def candidates(self) -> Iterator[Call]:
         name = self._reading[0].parameter
         value = self._old[name]
         if value is not MISSING:
             yield {name: MISSING}
-        state = self._state(self._old, {name}, strict=False)
+        state = self._state(self._old, {name})
         if state is None:
             return
         involved = [p for p in self._subject.parameters.named if p in set().union(*self._mentions[-3:])]
@@ -138,9 +146,7 @@ class _Shim:
             return False
         return all(same(before[0].get(name, MISSING), after[0].get(name, MISSING)) for name in self._live)
 
-    def _state(
-        self, call: Call, names: set[str], *, strict: bool = True
-    ) -> tuple[dict[str, Value], Formula, Formula] | None:
+    def _state(self, call: Call, names: set[str]) -> tuple[dict[str, Value], Formula, Formula] | None:
         """Return the variables after the shim, when it gets that far, and when it warns. None if it does more."""
         run, function = self._run, self._function
         own = parameters(function.node)
@@ -164,14 +170,15 @@ class _Shim:
             run.path = (
                 assumed(run, self._reading[0], self._subject.defaults) if self._reading[0].case is OTHER else TRUE
             )
-            run.effects = 0
+            run.effects, run.steps = 0, _STEPS
             with run.inside(function, variables) as frame:
-                run.execute(self._body[start:])
+                for statement in itertools.takewhile(lambda _: not run.effects, self._body[start:]):
+                    run.execute([statement])
             return {name: run.narrow(value) for name, value in variables.items()} if frame.returned is FALSE else None
 
         if any(value is MISSING and name in own.required for name, value in call.items()):
             return None
         outcome = run.follow(function.frame, follow)
-        if not outcome.complete or outcome.value is None or (strict and outcome.effects):
+        if not outcome.complete or outcome.value is None or outcome.effects:
             return None
         return outcome.value, outcome.path, any_of(alarm.condition for alarm in outcome.alarms)

@@ -78,7 +78,6 @@ class Verdicts:
     def __init__(self, run: Interpreter, subject: Subject, outcome: Outcome, prove: Prover | None = None) -> None:
         self._run, self._subject, self._prove = run, subject, prove
         self._alarms = [alarm for alarm in outcome.alarms if alarm.category]
-        self._raised = [when for when, _, _ in outcome.raised]
         self._solver = Solver(run.modules, subject.defaults, subject.parameters.required)
 
     def markers(self) -> Iterator[Marker]:
@@ -96,7 +95,7 @@ class Verdicts:
 
     def _readings(self, alarm: Alarm, alike: list[Formula]) -> list[Reading]:
         try:
-            failing = FALSE if alarm.condition is TRUE else any_of(self._raised)
+            failing = FALSE if alarm.condition is TRUE else any_of(alarm.failing)
             return self._solver.readings(alarm.condition, failing, any_of(alike))
         except (Exhausted, RecursionError):
             return []
@@ -110,8 +109,8 @@ class Verdicts:
             return []
         names = dict.fromkeys([*(atom.parameter for atom in atoms), *self._subject.parameters.defaults])
         for name in (name for name in names if name not in self._subject.parameters.required and name != "*"):
-            own = len(alarm.places) == 1 and not any(atom.parameter == name for atom in atoms)
-            if wording.states_parameter(message, name) and (own or self._solver.needs(alarm.condition, name, OTHER)):
+            stated = wording.states_parameter(message, name)
+            if stated and (not alarm.borrowed or self._solver.needs(alarm.condition, name, OTHER)):
                 found.append((Term(name, OTHER, "not None" if self._subject.defaults.get(name, 0) is None else None),))
         for atom in (atom for atom in atoms if atom.test is Test.EQUALS and is_literal(atom.operand)):
             case = Case(What.VALUE, spelled(atom.operand) or "", atom.operand)

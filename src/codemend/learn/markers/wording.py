@@ -11,7 +11,8 @@ _GONE = (
 )
 _NOUN = r"(?:keyword(?:[- ]arg(?:ument)?)?|parameter|argument|kwarg|arg|option|flag|param)s?"
 _QUOTE = r"""[`'"*]*"""
-_OWNER = rf"(?: (?:of|in|to|for|from|on) (?:the )?{_QUOTE}[\w.{{}}*]+(?:\(\))?{_QUOTE}(?: (?:function|method|class|constructor))?)?"
+_KIND = "(?:function|method|class|property|attribute|module|package|decorator|constructor)"
+_OWNER = rf"(?: (?:of|in|to|for|from|on) (?:the )?{_QUOTE}[\w.{{}}*§]+(?:\(\))?{_QUOTE}(?: {_KIND})?)?"
 _START = r"(?:^|[.:;!] +|\n)(?:the |use of (?:the )?|using (?:the )?|passing (?:the |a |an )?|specifying )?"
 _QUALIFIED = re.compile(
     r" (?:when|if|unless|with|for (?!removal)|on |as (?!of)|positional|by position|in combination)", re.IGNORECASE
@@ -36,32 +37,37 @@ def retires(message: str) -> bool:
     )
 
 
-def _states(message: str, subject: str) -> bool:
+def _masked(token: str, word: str) -> str:
+    return token.removesuffix(word) + "§" if token == word or token.endswith(f".{word}") else token
+
+
+def _states(message: str, word: str, subject: str) -> bool:
+    """`subject` is a pattern in which § stands for the word, so that one compiled pattern serves every word."""
+    message = re.sub(r"[\w.+-]*\w", lambda found: _masked(found[0], word), message) if word in message else ""
     found = re.search(rf"{_START}{subject} {_GONE}", message, re.IGNORECASE)
     return bool(found and not _QUALIFIED.match(message, found.end()))
 
 
 def states_object(message: str, name: str) -> bool:
     """Whether the message says, without reservation, that the function or class of this name is deprecated."""
-    kind = "(?:function|method|class|property|attribute|module|package|decorator|constructor)"
-    return _states(message, rf"(?:{kind} )?{_QUOTE}(?:[\w.{{}}]+\.)?{re.escape(name)}(?:\(\))?{_QUOTE}(?: {kind})?")
+    return _states(message, name, rf"(?:{_KIND} )?{_QUOTE}(?:[\w.{{}}]+\.)?§(?:\(\))?{_QUOTE}(?: {_KIND})?")
 
 
 def states_parameter(message: str, name: str) -> bool:
     """Whether the message says, without reservation, that this parameter is deprecated."""
-    other = rf"{_QUOTE}\w+{_QUOTE}"
-    names = (
-        rf"(?:{other}(?:,| and|, and) ){{0,4}}{_QUOTE}{re.escape(name)}=?{_QUOTE}(?:(?:,| and|, and) {other}){{0,4}}"
-    )
-    return _states(message, rf"(?:[\w.]+(?:\(\))?(?:'s)? (?={_NOUN}))?(?:{_NOUN} )?{names}(?: {_NOUN})?{_OWNER}")
+    other, joint = rf"{_QUOTE}\w+{_QUOTE}", "(?:,| and|, and) "
+    names = rf"(?:{other}{joint}){{0,4}}{_QUOTE}§=?{_QUOTE}(?:{joint}{other}){{0,4}}"
+    owner = rf"(?:[\w.{{}}]+(?:\(\))?(?:'s)? (?:with (?:the |a )?)?(?={_NOUN}|[`'\"]))?"
+    found = _states(message, name, rf"{owner}(?:{_NOUN} )?{names}(?: {_NOUN})?{_OWNER}")
+    # In "criterion 'mse' is deprecated", the name before the quotes makes it a value.
+    return found and not re.search(rf"(?:value|option|=) ?['\"]{re.escape(name)}['\"]", message)
 
 
 def states_value(message: str, name: str, value: object) -> bool:
     """Whether the message says, without reservation, that this value of a parameter is deprecated."""
-    text = rf"{_QUOTE}{re.escape(str(value))}{_QUOTE}"
     label = rf"{_QUOTE}(?:{re.escape(name)}|value|option){_QUOTE}"
-    quoted = rf"""[`'"]+{re.escape(str(value))}[`'"]+(?: \w+)?"""
-    return _states(message, rf"(?:(?:setting )?{label} ?(?:=|to)? ?{text}|{quoted}){_OWNER}")
+    labelled = rf"(?:setting )?{label} ?(?:=|to)? ?{_QUOTE}§{_QUOTE}"
+    return _states(message, str(value), rf"""(?:{labelled}|[`'"]+§[`'"]+(?: \w+)?){_OWNER}""")
 
 
 def versions(message: str, told: Iterable[str], release: Version) -> tuple[str | None, str | None]:

@@ -10,7 +10,7 @@ from codemend.learn.bindings import Function, assigned_value
 from codemend.learn.markers.conditions import OTHER, Case, Reading, Term, variable
 from codemend.learn.markers.forwards import prove_forward
 from codemend.learn.markers.marker import Marker, Use, What
-from codemend.learn.markers.probes import Probe, open_keywords, passes_through, probe
+from codemend.learn.markers.probes import PROXIED, Probe, passes_through, probe
 from codemend.learn.markers.shims import assumed, passed, prove_shim, rewrite
 from codemend.learn.markers.subjects import is_public, receiver_of, subject_of
 from codemend.learn.markers.symbolic.alarms import Alarm
@@ -23,6 +23,7 @@ from codemend.learn.markers.symbolic.values import (
     Closure,
     Frame,
     Instance,
+    Keywords,
     Partial,
     Record,
     Reference,
@@ -32,11 +33,12 @@ from codemend.learn.markers.symbolic.values import (
     options,
     same,
 )
-from codemend.learn.markers.verdicts import Subject, Verdicts, covering, marker, positional_use
+from codemend.learn.markers.verdicts import Subject, Verdicts, covering, marker, message_of, positional_use
 from codemend.learn.modules import Definition, Namespace
 
 _ANY = Parameters((), 0, (), {}, "args", "kwargs")
 _SAMPLE = Parameters(("first", "second"), 0, ("third",), {}, None, None)
+_STANDS_IN = (*PROXIED, "__set_name__")
 _MAX_UNNAMED = 6
 
 
@@ -75,6 +77,15 @@ def assignment_markers(run: Interpreter, found: Definition) -> Iterator[Marker]:
     scope, value = found.scope, assigned_value(found.nodes[-1])
     if not scope or not isinstance(value, ast.Call) or not is_public(found.path) or found.path.endswith("__"):
         return
+    if dotted(value.func) == "property":
+        return
+    maker = run.modules.lookup(scope, value.func)
+    if (
+        maker
+        and isinstance(maker.node, ast.ClassDef)
+        and not any(run.modules.member(maker, name) for name in _STANDS_IN)
+    ):
+        return
     if not run.index.expression_may_warn(scope, value):
         return
     wrapper, owner, name = run.assigned(found), run.index.owner(found), found.path.rpartition(".")[2]
@@ -88,7 +99,7 @@ def assignment_markers(run: Interpreter, found: Definition) -> Iterator[Marker]:
     if isinstance(wrapper, Instance):
         readable = not run.modules.member(wrapper.cls, "__call__")
     what = What.METHOD if owner else What.FUNCTION
-    if readable or (owner and owner.path.endswith(".__getattr__")) or ((owner, name) and _is_patch(run, owner, name)):
+    if readable or (owner and (owner.path, name) in run.patches):
         what = What.PROPERTY if owner else What.ATTRIBUTE
     given = [
         run.modules.lookup(scope, part) for part in ast.walk(value) if isinstance(part, ast.Call) for part in part.args
@@ -98,10 +109,6 @@ def assignment_markers(run: Interpreter, found: Definition) -> Iterator[Marker]:
     inner = Reference(targets[0].path, targets[0]) if targets else None
     if any(isinstance(one, Closure | Partial | Record | Instance) for _, one in options(wrapper)):
         yield from _Wrapper(run, subject, scope, wrapper, inner).markers(value)
-
-
-def _is_patch(run: Interpreter, owner: Definition | None, name: str) -> bool:
-    return bool(owner and (owner.path, name) in run.patches)
 
 
 class _Wrapper:
@@ -115,6 +122,7 @@ class _Wrapper:
         unbound = subject.what in (What.FUNCTION, What.ATTRIBUTE) or isinstance(inner, Closure)
         self._receiver = [receiver] if receiver is not MISSING else [] if unbound else [Unknown()]
         self._written: ast.expr | None = None
+        self._words: list[str] = []
 
     def _probe(self, count: int, keywords: dict[Value, Value], assuming: Formula = TRUE) -> Probe:
         """Call it with so many positional arguments, these keywords, and whatever else is required."""
@@ -129,8 +137,9 @@ class _Wrapper:
     def markers(self, written: ast.expr) -> Iterator[Marker]:
         self._written = written
         words = [getattr(part, "arg", None) or getattr(part, "value", None) for part in ast.walk(written)]
-        likely = [word for word in words if isinstance(word, str) and word.isidentifier()]
-        tried = self._probe(0, open_keywords(self._run, (), likely))
+        self._words = [word for word in words if isinstance(word, str) and word.isidentifier()]
+        # A wrapper that loops over its keywords must find the likely ones there.
+        tried = self._probe(0, Keywords({word: self._run.optional(word, MISSING) for word in self._words}))
         found = list(Verdicts(self._run, self._subject, tried.outcome, self._prove).markers())
         if not any(one.what is self._subject.what for one in found):
             extra = [*self._positional(), *self._variadic()]
@@ -191,9 +200,9 @@ class _Wrapper:
             return self._prove_argument(reading) if len(reading) == 1 else ()
         run, subject, inner = self._run, self._subject, self._inner
         if isinstance(inner, Closure):
-            return prove_forward(run, subject, inner, ())
+            return prove_forward(run, subject, inner, (), message_of(alarm))
         if subject.what in (What.PROPERTY, What.ATTRIBUTE):
-            return self._prove_getter()
+            return self._prove_getter(message_of(alarm))
         if not inner or inner.path == subject.path or not is_public(inner.path):
             return ()
         sibling = subject.bound and inner.path.rpartition(".")[0] == subject.path.rpartition(".")[0]
@@ -201,12 +210,12 @@ class _Wrapper:
             return ()
         return [Use(subject.path, f"self.{inner.path.rpartition('.')[2]}" if sibling else inner.path)]
 
-    def _prove_getter(self) -> Sequence[Use]:
+    def _prove_getter(self, message: str) -> Sequence[Use]:
         for part in ast.walk(self._written) if self._written else ():
             match part:
                 case ast.Call(function, [ast.Lambda() as getter, *_]) if dotted(function) == "property":
                     subject = dataclasses.replace(self._subject, parameters=parameters(getter, 1))
-                    return prove_forward(self._run, subject, Closure(getter, Frame(self._scope)), ())
+                    return prove_forward(self._run, subject, Closure(getter, Frame(self._scope)), (), message)
         return ()
 
     def _prove_argument(self, reading: Reading) -> Sequence[Use]:
@@ -214,10 +223,12 @@ class _Wrapper:
         if term.case.what not in (What.PARAMETER, What.VALUE) or not isinstance(self._inner, Closure):
             return ()
         assuming = assumed(run, term, subject.defaults) if term.case is OTHER else TRUE
-        handed = self._probe(0, {term.parameter: passed(term)}, assuming).handed
+        # The new name may be a required parameter, which the old call does not pass.
+        bare: dict[Value, Value] = dict.fromkeys(self._words, MISSING)
+        handed = self._probe(0, bare | {term.parameter: passed(term)}, assuming).handed
         if handed is None:
             return ()
-        usual = self._probe(0, {}).handed or {}
+        usual = self._probe(0, dict(bare)).handed or {}
         changed = {key: value for key, value in handed.items() if not same(value, usual.get(key, MISSING))}
         if same(changed, {term.parameter: passed(term)}):
             return prove_shim(run, subject, self._inner, reading, None)
@@ -225,7 +236,7 @@ class _Wrapper:
         if keys := {repr(a.operand): a.operand for a in asked if a.test is Test.EQUALS and is_literal(a.operand)}:
             mapped = [Term(term.parameter, Case(What.VALUE, text, value)) for text, value in keys.items()]
             return [use for one in mapped if one.case.value not in term.exempt for use in self._prove_argument((one,))]
-        again = self._probe(0, dict(changed), assuming)
+        again = self._probe(0, bare | changed, assuming)
         plain = all(is_literal(value) or value == Argument(term.parameter) for value in changed.values())
         if not plain or again.warnings or not same(again.handed, handed):
             return ()

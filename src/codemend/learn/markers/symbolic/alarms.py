@@ -36,6 +36,8 @@ _ALTERNATIVE = re.compile(r"alt(?:ernative|_name)?|replace(?:ment|d_by)|new(?:_\
 @dataclass(frozen=True)
 class Alarm:
     condition: Formula
+    failing: tuple[Formula, ...]
+    """When the call has raised an error before it gets here."""
     message: Value
     """A text, or a choice of texts."""
     category: str | None
@@ -77,6 +79,7 @@ def raise_alarm(run: "Interpreter", arguments: Sequence[Value], keywords: dict[V
         if (about or undecided) and (condition := run.path & when) is not FALSE:
             yield Alarm(
                 condition,
+                tuple(when for when, _, _ in run.raised),
                 message,
                 (names or ["Warning"])[0] if about else None,
                 places,

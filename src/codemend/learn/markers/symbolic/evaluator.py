@@ -453,14 +453,16 @@ class Evaluator(Operations, abc.ABC):
         guard, self.frame.guard = self.frame.guard, None
         self.execute(node.body)
         raised, self.raised[mark:] = self.raised[mark:], []
-        risky = self.effects > effects
-        self.execute(node.orelse)
+        risky = self.effects > effects or any(isinstance(one, ast.Import | ast.ImportFrom) for one in node.body)
+        broke = self.opaque() if risky else FALSE
+        self.under(~broke, self.execute, node.orelse)
+        self.path &= ~broke if node.orelse else TRUE
         done = self.path
         for handler in node.handlers:
             names = {getattr(part, "id", None) for part in ast.walk(handler.type)} if handler.type else _CATCH_ALL
             taken = [error for error in raised if error[1] in names or names & _CATCH_ALL]
             raised = [error for error in raised if error not in taken]
-            self.path = any_of(when for when, _, _ in taken) | (entry & self.opaque() if risky else FALSE)
+            self.path = any_of(when for when, _, _ in taken) | (entry & broke)
             self.frame.variables[handler.name or ""] = Unknown()
             self.execute(handler.body)
             done |= self.path

@@ -17,6 +17,10 @@ HELPER = re.compile("warn|deprecat|renam", re.IGNORECASE)
 
 _CALL = re.compile(r"(?<![\w.])([A-Za-z_][\w.]*)\(")
 _WARNS = re.compile(r"\bwarn(?:_explicit)?\(")
+_SUSPECT = re.compile(
+    r"(?i:deprecat|future|removed|legacy)|warn\(\s*(?:[\w.]+\s*[,)]|[\w.]*Warning\()"
+    r"|, *(?:category=)?[\w.]*(?<!User)(?<!Runtime)(?<![ =])Warning\b"
+)
 _SILENCES = re.compile(r"catch_warnings|(?:suppress|ignore|silence|assert)\w*warn", re.IGNORECASE)
 _PROPERTY = re.compile(r"propert|cache_readonly|memoized_attr|^reify$|lazy_?attr", re.IGNORECASE)
 _BUILTIN_METHODS = {name for kind in (str, list, dict, set) for name in dir(kind)}
@@ -121,8 +125,9 @@ class Index:
         return [other for other, cls in namesakes if cls and owner in [b.path for b in self.modules.mro(cls)[1:]]]
 
     def guess_method(self, name: str, caller: Definition | None) -> Definition | None:
-        """Return the method that an unknown object has, if it is the only one of a private name or of the caller's."""
-        if name in _BUILTIN_METHODS or not caller or not (name.startswith("_") or caller.path.endswith(f".{name}")):
+        """Return the method that an unknown object has, if it is the only one of a private name or of a calling function's."""
+        namesake = caller and caller.path.endswith(f".{name}") and not self.owner(caller)
+        if name in _BUILTIN_METHODS or not caller or not (name.startswith("_") or namesake):
             return None
         others = [method for method in self.methods.get(name, []) if method.path != caller.path]
         return others[0] if len(others) == 1 else None
@@ -160,8 +165,9 @@ class Index:
         return sorted([*found.nodes, *self._changes[scope][found.path.rpartition(".")[2]]], key=lambda n: n.lineno)
 
     def warns(self, found: Definition) -> bool:
-        """Whether a definition's own code calls `warn`."""
-        return bool(_WARNS.search(self.code(found)))
+        """Whether a definition's own code calls `warn`, perhaps about a deprecation."""
+        code = self.code(found)
+        return bool(_WARNS.search(code) and _SUSPECT.search(code))
 
     def may_warn(self, found: Definition, reach: int = _REACH) -> bool:
         """Whether a definition calls `warn`, itself or through what it calls by name."""

@@ -38,7 +38,7 @@ from codemend.learn.markers.symbolic.values import (
 )
 from codemend.learn.modules import Definition, Namespace
 
-_STEPS = 60_000
+_STEPS = 40_000
 _DEPTH = 12
 _SHORT, _HELPER = 8, 70
 """The most lines of a function that is followed for its result alone: from any function, and from a helper."""
@@ -387,10 +387,14 @@ class Interpreter(Evaluator):
             return True
         if function.name == "__init__" and arguments and arguments[0] is self.receiver:
             return True
+        inexact = arguments and isinstance(arguments[0], Instance) and not arguments[0].exact
+        if not code_of(node) or isinstance(code_of(node)[0], ast.Raise) or (inexact and self.index.overrides(found)):
+            return False
         arguments = [*arguments, *keywords.values()]
-        lines = (node.end_lineno or 0) - code_of(node)[0].lineno if code_of(node) else 0
+        lines = (node.end_lineno or 0) - code_of(node)[0].lineno
         if self._importing:
-            return lines <= _HELPER or self.index.may_warn(found)
+            hint = HELPER.search(function.name) or len(self.frames) < 6 or lines <= _SHORT
+            return bool(hint) and (lines <= _HELPER or self.index.may_warn(found))
         if HELPER.search(function.name) and lines <= _HELPER:
             return True
         if len(self.frames) > 2 and function.frame.scope.module is self.frame.scope.module and lines <= _HELPER:
@@ -418,11 +422,12 @@ class Interpreter(Evaluator):
         self.silenced -= silent
         self.frames.pop()
 
-    def run(self, function: Closure, variables: dict[str, Value]) -> Value:
-        """Follow a function's body."""
+    def run(self, function: Closure, variables: dict[str, Value], until: float = math.inf) -> Value:
+        """Follow a function's body, or the statements of it that start by a line."""
         node = function.node
         with self.inside(function, variables) as frame:
-            self.execute([ast.Return(node.body)] if isinstance(node, ast.Lambda) else [*node.body, ast.Return()])
+            body = [ast.Return(node.body)] if isinstance(node, ast.Lambda) else node.body
+            self.execute([*(one for one in body if getattr(one, "lineno", 0) <= until), ast.Return()])
         self.path = self.simplified(frame.returned)
         if frame.result is MISSING or (not isinstance(node, ast.Lambda) and self.index.is_generator(function)):
             return Unknown()

@@ -57,7 +57,8 @@ class Operations:
         self._ranks = itertools.count()
 
     def spend(self, steps: int = 1) -> None:
-        self.steps -= steps
+        # Each step works on the path's condition, and costs more as that grows.
+        self.steps -= steps * (1 + min(self.path.weight, 3_000) // 32)
         if self.steps < 0:
             raise Exhausted
 
