@@ -34,7 +34,8 @@ def test_exclude_holds_even_for_named_files_and_in_inner_projects(tree):
     tree({"pyproject.toml": config, "old/a.py": "", "a_gen.py": "", "b.py": ""} | inner)
     assert checked() == ["b.py", "in/c.py"]
     assert checked("old/a.py", "b.py") == ["b.py"]
-    assert checked(exclude=["in"]) == ["b.py"]
+    for spelling in ["in", "in/", "/in", "./in/*.py", "../my project/in", os.path.abspath("in")]:
+        assert checked(exclude=[spelling]) == ["b.py"]
 
 
 def test_each_real_file_is_checked_once_and_loops_end(tree):

@@ -4,7 +4,7 @@ import pytest
 
 from codemend.source.document import MAX_CODE_BYTES, Position, decode, encode, rewrite, spell
 from codemend.source.edits import Edit
-from codemend.source.syntax import SourceError, parse
+from codemend.source.syntax import MAX_MARKS, SourceError, parse
 
 PATH = Path("a.py")
 
@@ -47,6 +47,7 @@ def test_columns_count_characters():
         (b"a = 1\nprint 'hi'\n", "a.py:2: .* convert it to Python 3"),
         (b"a = 1\n\ndef f(:\n", "a.py:3: syntax error .* run codemend on a newer Python"),
         (b"(" * 5000 + b")" * 5000, "nested too deeply"),
+        (b"[" + b"1," * MAX_MARKS + b"]", "limit of 1,000,000 operators"),
         (b"#" * (MAX_CODE_BYTES + 1), "larger than the limit of 10 MB"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",

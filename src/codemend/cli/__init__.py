@@ -38,6 +38,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # Packs and trees are many small objects, which the collector would visit again and again, and once more at exit.
     gc.set_threshold(100_000, 20, 20)
     atexit.register(gc.freeze)
+    # The models' matrices are so small that NumPy's threads only spin.
+    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

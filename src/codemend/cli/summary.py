@@ -21,8 +21,10 @@ def summary(report: Report, settings: Settings, fix: bool) -> Iterator[str]:
     if report.without_pack:
         yield f"No pack for {_some(sorted(report.without_pack))}; `codemend learn --project` builds them."
     fixes = Counter(finding.fix for file in report.files for finding in file.findings)
-    checked = counted(len(report.files), "file")
-    if not report.files:
+    checked = counted(len(report.files), "file") + f", with {counted(len(report.errors), 'error')}" * bool(
+        report.errors
+    )
+    if not report.files and not report.errors:
         yield "No Python files were found."
     elif fix:
         changed = counted(sum(file.change is not None for file in report.files), "file")

@@ -44,6 +44,7 @@ class ProjectFiles:
         self.contents = Contents()
         self._modules = Modules(project.roots)
         self._mentions: Mentions | None = None
+        self._answers: dict[str, tuple[list[Path], Fact]] = {}
 
     def read(self, path: Path) -> Source | None:
         digest = self.contents.digest(path)
@@ -58,8 +59,11 @@ class ProjectFiles:
 
     def mentioning(self, word: str) -> list[Path]:
         paths = self.mentions.of(word)
-        self.facts.add(Fact(MENTION, word, "\0".join(map(str, paths))))
-        return paths
+        # A common word is asked for again and again, and its answer is long.
+        if self._answers.get(word, (None,))[0] is not paths:
+            self._answers[word] = paths, Fact(MENTION, word, "\0".join(map(str, paths)))
+        self.facts.add(self._answers[word][1])
+        return paths.copy()
 
     def answer(self, kind: str, question: str) -> str:
         """Return today's answer to a question about reading or locating."""

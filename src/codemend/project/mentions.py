@@ -21,11 +21,13 @@ class Mentions:
         self._code = code
         self._index: dict[bytes, list[int]] = {}
         self._complete = False
+        self._answers: dict[bytes, list[Path]] = {}
 
     def __contains__(self, path: Path) -> bool:
         return path in self._numbers
 
     def of(self, word: str) -> list[Path]:
+        """Return the same list for as long as the answer stays the same."""
         key = word.encode(errors="replace")
         if key not in self._index and not self._complete:
             if len(self._index) < SCANS:
@@ -35,14 +37,17 @@ class Mentions:
                 self._index[key] = [number for number, code in codes if key in code and whole.search(code)]
             else:
                 self._build()
-        return [self.paths[number] for number in sorted(self._index.get(key, ()))]
+        if key not in self._answers:
+            self._answers[key] = [self.paths[number] for number in sorted(self._index.get(key, ()))]
+        return self._answers[key]
 
     def update(self, path: Path, before: bytes, after: bytes) -> None:
         """Follow a change to one of the files."""
-        if not self._index:
+        if not self._index and not self._complete:
             return
         number, old, new = self._numbers[path], words_of(before), words_of(after)
         for word in old ^ new:
+            self._answers.pop(word, None)
             if self._complete or word in self._index:
                 others = [other for other in self._index.get(word, ()) if other != number]
                 self._index[word] = others + [number] * (word in new)

@@ -14,7 +14,7 @@ from codemend.project.environment import names_in
 from codemend.project.settings import is_version, normalise
 
 # One reading serves pip, Poetry (`^1.2`) and conda (`=1.2`), of which `packaging` knows only the first.
-_REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*(?=$|[-=<>~!^(;@*\d\\])([^;@]*)")
+_REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*+)\s*(?:\[[^\]]*\])?\s*(?=$|--|[=<>~!^(;@*\d\\])([^;@]*)")
 _CLAUSE = re.compile(r"(===?|~=|!=|<=?|>=?|[=^~]|)\s*v?(\d[\w.!+*]*)")
 _INCLUDE = re.compile(r"\s*(?:-[rc]\s*|--(?:requirement|constraint)[\s=]+)(.+)")
 _REQUIREMENTS_FILE = re.compile(r"(.*[-_.])?(requirements|constraints).*\.(txt|in)", re.IGNORECASE)

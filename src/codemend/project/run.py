@@ -1,6 +1,7 @@
 """A whole run: from the paths that the user named to written files and a report."""
 
 import dataclasses
+import functools
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -25,6 +26,7 @@ class Run:
         self.project = Project.holding(self._paths[0], options)
         """The first path's project, whose settings say how the result is shown."""
         self._projects: dict[Path, Project | CodemendError] = {self.project.root: self.project}
+        self._searched: list[Path] = []
         self._report = Report()
 
     def files(self, *, fix: bool = False, progress: Progress | None = None) -> Report:
@@ -54,8 +56,7 @@ class Run:
         session = Session(project, progress)
         if not project.settings.no_cache:
             session.cache.load()
-        whole = any(project.root.is_relative_to(os.path.realpath(path)) for path in self._paths)
-        session.files.include(paths, whole_project=whole)
+        session.files.include(paths, whole_project=any(map(project.root.is_relative_to, self._searched)))
         reports = session.fix(paths) if fix else session.check(paths)
         if fix and not self.project.settings.diff:
             reports = _written(session, reports)
@@ -72,14 +73,18 @@ class Run:
         report.notes += [note for note in [*project.inventory.notes, *session.notes] if note not in report.notes]
 
     def _discover(self) -> dict[Path, Path]:
-        found = Found()
+        found, root_of = Found(), functools.cache(find_root)
         for named in self._paths:
             path = Path(os.path.realpath(named))
-            root = find_root(path if os.path.isdir(path) else path.parent)
+            root = root_of(path if os.path.isdir(path) else path.parent)
             if not os.path.exists(path):
                 found.add(str(named), root)
             elif self._is_wanted(path, root):
-                search(path, root, self._excludes, found) if path.is_dir() else found.add(str(path), root)
+                if path.is_dir():
+                    self._searched.append(path)
+                    search(path, root, self._excludes, found)
+                else:
+                    found.add(str(path), root)
         self._report.failures += [error.describe(short_name(error.path)) for error in found.errors]
         self._report.notes += [
             f"Skipped {short_name(link)}, a link to a file outside the project; name it to have it checked."

@@ -30,7 +30,7 @@ class Session:
         self.files = ProjectFiles(project)
         self.cache = Cache(project, self.files)
         self.libraries: list[str] = []
-        """Those with a pack that the files last checked use."""
+        """Those with a pack that the files checked so far use."""
         self.notes: list[str] = []
         self._engine: Engine | None = None
 
@@ -103,7 +103,8 @@ class Session:
         project = self.project
         imported = {project.owners.get(module) for path in paths for module in self.cache.imports(path)}
         self.libraries = sorted(
-            project.inventory.libraries.keys() & {"python", *project.targets, *project.declared, *imported}
+            project.inventory.libraries.keys()
+            & {"python", *project.targets, *project.declared, *imported, *self.libraries}
         )
         if self._engine is None or self._engine.libraries != self.libraries:
             self._engine = Engine(project, self.files, self.libraries)

@@ -72,7 +72,7 @@ def _updated(settings: Settings, table: Mapping[str, Any], folder: Path) -> Sett
     values["rules"] = (*settings.rules, *(folder / os.path.expanduser(path) for path in values.get("rules", ())))
     values["select"] = _split(values.get("select", settings.select))
     values["ignore"] = (*settings.ignore, *_split(values.get("ignore", ())))
-    values["exclude"] = (*settings.exclude, *((folder, p.removeprefix("./")) for p in values.get("exclude", ())))
+    values["exclude"] = (*settings.exclude, *(_excluded(folder, line) for line in values.get("exclude", ())))
     if python := values.get("python"):
         path = os.path.abspath(folder / os.path.expanduser(python))
         values["python"] = path if os.path.dirname(python) or os.path.exists(path) else python
@@ -93,6 +93,16 @@ def _checked(key: str, value: Any) -> Any:
         wanted = {str: "a string", bool: "true or false", int: "a whole number from 1"}[_SCALARS[name]]
         raise CodemendError(f'"{key}" must be {wanted}')
     return value
+
+
+def _excluded(folder: Path, pattern: str) -> tuple[Path, str]:
+    """People also write paths, such as `./old` or an absolute one, which a .gitignore would match with nothing."""
+    if pattern.startswith(("./", "../")) or (os.path.isabs(pattern) and not os.path.exists(f"{folder}{pattern}")):
+        path = Path(os.path.realpath(folder / pattern))
+        if pattern.startswith(".") or os.path.exists(path) or path.is_relative_to(folder):
+            base = next(parent for parent in [*path.parents, path] if os.path.isdir(parent))
+            return base, f"/{path.relative_to(base).as_posix()}"
+    return folder, pattern
 
 
 def _split(values: Iterable[str]) -> tuple[str, ...]:

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,6 +11,7 @@ from typing import Any
 from codemend.project.engine import Engine, Outcome
 from codemend.project.files import ProjectFiles
 from codemend.project.project import Project
+from codemend.project.signals import leave_interrupts_to_parent, uninterrupted
 from codemend.source.syntax import SourceError
 
 BYTES_A_WORKER = 400_000
@@ -86,7 +86,8 @@ def _pooled(engine: Engine, batches: list[list[Path]], workers: int, fix: bool) 
     others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(workers, context, _start, (_Parcel(engine),))
     try:
-        futures = [pool.submit(_examine, batch, fix) for batch in batches]
+        with uninterrupted():
+            futures = [pool.submit(_examine, batch, fix) for batch in batches]
         for batch, future in zip(batches, futures, strict=True):
             yield from zip(batch, future.result(), strict=True)
     except BrokenProcessPool:
@@ -131,7 +132,7 @@ def _rebuild(
 def _start(parcel: _Parcel) -> None:
     global _engine
     _engine = parcel.engine
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    leave_interrupts_to_parent()
     gc.freeze()
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

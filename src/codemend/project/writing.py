@@ -3,12 +3,12 @@
 import contextlib
 import os
 import shutil
-import signal
 import stat
 from collections.abc import Iterator
 from pathlib import Path
 
 from codemend.errors import CodemendError
+from codemend.project.signals import uninterrupted
 from codemend.source.syntax import SourceError
 
 
@@ -57,7 +57,7 @@ def _swap(path: Path, status: os.stat_result, before: bytes, after: bytes) -> bo
 
 def _overwrite(path: Path, before: bytes, after: bytes) -> None:
     """Write in place, which is the only way to keep hard links."""
-    with _uninterrupted(), open(path, "r+b", buffering=0) as file:
+    with uninterrupted(), open(path, "r+b", buffering=0) as file:
 
         def put(data: bytes, offset: int) -> None:
             file.seek(offset)
@@ -84,7 +84,7 @@ def _expect(path: Path, data: bytes) -> None:
 @contextlib.contextmanager
 def _draft(path: Path, data: bytes, mode: int) -> Iterator[Path]:
     draft = path.with_name(f".codemend-{os.urandom(6).hex()}.tmp")
-    with _uninterrupted():
+    with uninterrupted():
         try:
             with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
                 file.write(data)
@@ -92,16 +92,3 @@ def _draft(path: Path, data: bytes, mode: int) -> Iterator[Path]:
         finally:
             with contextlib.suppress(OSError):
                 draft.unlink()
-
-
-@contextlib.contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Keep Ctrl-C and requests to stop waiting, where the system can."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)

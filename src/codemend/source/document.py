@@ -21,7 +21,7 @@ MAX_CODE_BYTES = 10_000_000
 MAX_NOTEBOOK_BYTES = 100_000_000
 
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)?")
-_INDENTED = re.compile(r"(?:[ \t]*(?:\r\n|\n))*[ \t]+[^\s#]")
+_INDENTED = re.compile(r"(?:[ \t]*+(?:#.*)?\r?\n)*+[ \t]+[^\s#]")
 # IPython strips the indentation of a cell's first line from all its lines, which a block does as well.
 _BLOCK = "if 1:\n"
 

@@ -12,6 +12,10 @@ from pathlib import Path
 from codemend.errors import CodemendError
 from codemend.source.text import Source
 
+MAX_MARKS = 1_000_000
+"""Parsing takes up to a kilobyte for each operator, comma, opening bracket and line end."""
+
+_MARKS = "\n,.=:;([{+-*/%&|^<>"
 _PYTHON_2 = re.compile(
     r"Missing parentheses in call|multiple exception types must be|leading zeros in decimal"
     r"|(Function|Lambda expression) parameters cannot be parenthesized"
@@ -40,6 +44,9 @@ def parse(source: Source) -> ast.Module:
     if (null := source.text.find("\0")) >= 0:
         reason = "holds a null byte; if it is UTF-16, save it as UTF-8"
         raise SourceError(source.path, reason, source.line_of(null))
+    if len(source.text) > MAX_MARKS and sum(map(source.text.count, _MARKS)) > MAX_MARKS:
+        reason = f"holds more than the limit of {MAX_MARKS:,} operators and line ends; split or exclude it"
+        raise SourceError(source.path, reason)
     too_deep = "is nested too deeply for Python's parser; split the expression, or exclude the file"
     try:
         with _quietly():
