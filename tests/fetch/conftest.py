@@ -6,7 +6,8 @@ import tarfile
 import threading
 import zipfile
 import zlib
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from functools import partial
+from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -37,6 +38,10 @@ class Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *arguments):
         pass
+
+
+class FolderHandler(SimpleHTTPRequestHandler):
+    log_message = Handler.log_message
 
 
 class Server(ThreadingHTTPServer):
@@ -139,8 +144,10 @@ def own_settings(monkeypatch, tmp_path_factory):
 def serve():
     servers = []
 
-    def start(pages=()):
+    def start(pages=(), folder=None):
         servers.append(Server(pages))
+        if folder:
+            servers[-1].RequestHandlerClass = partial(FolderHandler, directory=folder)
         threading.Thread(target=servers[-1].serve_forever, args=(0.005,), daemon=True).start()
         return servers[-1]
 

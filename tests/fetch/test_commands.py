@@ -1,6 +1,5 @@
 import os
-from functools import partial
-from http.server import SimpleHTTPRequestHandler
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -135,10 +134,14 @@ def test_a_folder_of_documents_gives_notes(codemend, library, make, tmp_path, fo
     assert "file:" not in PACK.read_text()
 
 
-def test_each_tag_of_a_repository_is_a_release(codemend, make, tmp_path):
+@pytest.mark.parametrize("form", ["git+{uri}", "{path}/.git", "{server}/.git"])
+def test_each_tag_of_a_repository_is_a_release(codemend, make, serve, tmp_path, form):
+    root = tmp_path / "repo"
     for version, code in CODE.items():
-        make.commit(tmp_path / "repo", {"acme/__init__.py": code, "CHANGES.md": CHANGES}, tag=f"v{version}")
-    assert codemend("learn", "acme", "--from", f"git+{(tmp_path / 'repo').as_uri()}", "--out", "a.json")[0] == 0
+        make.commit(root, {"acme/__init__.py": code, "CHANGES.md": CHANGES}, tag=f"v{version}")
+    subprocess.run(["git", "-C", root, "update-server-info"], check=True)
+    source = form.format(uri=root.as_uri(), path=root, server=serve(folder=root).url)
+    assert codemend("learn", "acme", "--from", source, "--out", "a.json")[0] == 0
     pack = read_pack(Path("a.json"))
     assert pack.versions == ("1.0", "2.0", "3.0")
     assert {(r.since, r.removed) for r in pack.rules if r.symbol == "acme.read"} == {("2.0", "3.0")}
@@ -233,7 +236,6 @@ DEBIAN = Path(os.environ.get("CODEMEND_DEBIAN_DOCS", "/usr/share/doc"))
 def test_debians_manuals(codemend, serve, name, package, symbol):
     if not (DEBIAN / package / "html").is_dir():
         pytest.skip(f"{package} is not installed")
-    server = serve()
-    server.RequestHandlerClass = partial(SimpleHTTPRequestHandler, directory=DEBIAN / package / "html")
+    server = serve(folder=DEBIAN / package / "html")
     assert codemend("learn", name, "--from", server.url, "--out", "pack.json")[0] == 0
     assert symbol in symbols(Path("pack.json"))

@@ -10,7 +10,7 @@ MAX_LINKS = 4
 _FORGE = re.compile(
     r"https?://(?:www\.)?((?:github\.com|gitlab\.com|codeberg\.org|bitbucket\.org)/[\w.-]+/[\w.-]+)(.*)"
 )
-_FILE_VIEW = re.compile(r"(?:/-)?/(?:blob|tree|src|raw)/.*|/?(?:#.*)?")
+_FILE_VIEW = re.compile(r"(?:/-)?/(?:blob|tree|src)/.*|/?(?:#.*)?")
 
 
 class Kind(enum.IntEnum):
@@ -36,6 +36,12 @@ class Link:
     url: str
 
 
+def repository_behind(url: str) -> str | None:
+    """Return the git address for a well-known forge's view of a project or its files, which is not made for crawlers."""
+    forge = _FORGE.fullmatch(url)
+    return f"https://{forge[1].removesuffix('.git')}.git" if forge and _FILE_VIEW.fullmatch(forge[2]) else None
+
+
 def leads(links: Iterable[tuple[str, str]]) -> list[Link]:
     """Turn a release's (label, address) pairs into the few places worth reading, likeliest first."""
     found: dict[str, Kind] = {}
@@ -43,8 +49,7 @@ def leads(links: Iterable[tuple[str, str]]) -> list[Link]:
         kind = next((kind for kind, words in _LABELS.items() if words.search(label)), None)
         if kind is None or not url.startswith(("https://", "http://")):
             continue
-        # A forge's view of a file is a script's output, and closed to crawlers. The file is in the repository.
-        if (forge := _FORGE.fullmatch(url)) and _FILE_VIEW.fullmatch(forge[2]):
-            kind, url = Kind.REPOSITORY, f"https://{forge[1].removesuffix('.git')}.git"
+        if repository := repository_behind(url):
+            kind, url = Kind.REPOSITORY, repository
         found[url] = min(kind, found.get(url, kind))
     return sorted((Link(kind, url) for url, kind in found.items()), key=lambda link: link.kind)[:MAX_LINKS]

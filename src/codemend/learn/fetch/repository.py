@@ -25,6 +25,10 @@ _TAG = re.compile(r"refs/tags/(?:(?P<name>[A-Za-z][\w.-]*?)[-_/])??(?P<version>[
 _SCHEMES = ("https", "http", "ssh", "git", "file")
 
 
+class _Failed(Unreachable):
+    """git ended by itself, with an error."""
+
+
 def is_repository(source: str) -> bool:
     """Whether a source is written as a git address."""
     address = _split(source)[0]
@@ -77,7 +81,12 @@ class Repository:
         """Return the files that the learner needs, at a tag, a branch or a commit."""
         if not re.fullmatch(r"\w[\w./+-]*", ref):
             raise Unreachable(f"{shown(self._url)}: {ref!r} is not the name of a tag, a branch or a commit")
-        self._git("fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--", self._url, ref)
+        fetch = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules")
+        try:
+            self._git(*fetch, "--depth=1", "--", self._url, ref)
+        except _Failed:
+            # A static server cannot cut the history short.
+            self._git(*fetch, "--", self._url, ref)
         archive = self._folder / "repository.tar"
         self._git("archive", "--format=tar", "--prefix=repository/", f"--output={archive}", "FETCH_HEAD")
         files = read_files(archive)
@@ -107,7 +116,7 @@ class Repository:
                 if process.poll() is None:
                     _kill(process)
         if process.returncode:
-            raise Unreachable(f"{shown(self._url)}: git {arguments[0]} failed; check the address and your access to it")
+            raise _Failed(f"{shown(self._url)}: git {arguments[0]} failed; check the address and your access to it")
         return output.decode("utf-8", "replace")
 
     def _wait(self, process: subprocess.Popen[bytes], deadline: float) -> bytes:

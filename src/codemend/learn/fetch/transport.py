@@ -79,7 +79,7 @@ def open_session(cache: Path, *, public_only: bool) -> requests.Session:
     """Return a session that follows no redirect by itself."""
     retry = _Retry(
         total=RETRIES,
-        connect=1,
+        connect=0 if public_only else 1,
         read=False,
         other=0,
         status_forcelist=(429, 500, 502, 503, 504),

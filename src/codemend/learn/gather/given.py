@@ -13,6 +13,7 @@ from codemend.learn.documents import is_release_notes, read_document, read_notes
 from codemend.learn.fetch.addresses import Unreachable, shown
 from codemend.learn.fetch.archives import digest_of, is_archive, read_file, read_files, stated_version
 from codemend.learn.fetch.inventory import Inventory, read_inventory
+from codemend.learn.fetch.links import repository_behind
 from codemend.learn.fetch.metadata import parse_filename, parse_version, read_metadata
 from codemend.learn.fetch.repository import is_repository, open_repository, release_tags
 from codemend.learn.fetch.web import Trust, local_path
@@ -26,9 +27,9 @@ _PROJECT = ("PKG-INFO", "pyproject.toml", "setup.py", "setup.cfg")
 
 def read_source(inputs: Inputs, source: str) -> None:
     """Add what a source holds. A site or a repository may be out of reach; a file or an archive may not."""
-    if is_repository(source):
+    if repository := source if is_repository(source) else repository_behind(source):
         try:
-            _read_repository(inputs, source)
+            _read_repository(inputs, repository)
         except Unreachable as error:
             inputs.miss(error)
     elif "://" not in source or local_path(source):
@@ -50,6 +51,9 @@ def newest_noted(notes: Iterable[Note]) -> Version | None:
 
 
 def _read_path(inputs: Inputs, path: Path) -> None:
+    if (path / "HEAD").is_file() and (path / "objects").is_dir():
+        _read_repository(inputs, path.absolute().as_uri())
+        return
     if path.is_file() and not is_archive(path.name):
         found = inputs.add_notes(str(path), read_document(path.name, _text(read_file(path))))
     elif _holds_code(files := read_files(path)):

@@ -75,7 +75,7 @@ def _receipt(pack: Pack, index: Index) -> Path:
 def _report_unreadable(survey: Survey, report: Reporter) -> None:
     if unreadable := sorted(survey.snapshot.unreadable.items()):
         others = f" (and {len(unreadable) - 1} more)" if unreadable[1:] else ""
-        report.warn(f"in {survey.version}, {unreadable[0][0]} was not fully read: {unreadable[0][1]}{others}")
+        report.warn(f"in {survey.version}, {unreadable[0][0]} was {unreadable[0][1]}{others}")
 
 
 def _read_installed(inputs: Inputs) -> bool:

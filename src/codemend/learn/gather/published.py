@@ -1,5 +1,6 @@
 """What a name alone leads to: releases on the index, notes in their sdists, and the sites that they link to."""
 
+import time
 from collections.abc import Sequence
 
 from packaging.version import Version
@@ -19,6 +20,8 @@ from codemend.learn.release import Release
 
 MAX_SDISTS = 4
 """How many older sdists are tried when the newest has no notes."""
+PATIENCE_SECONDS = 15
+"""After this long, a link that fails is the last to be tried: behind a firewall, each would wait for its time-out."""
 
 
 def read_published(inputs: Inputs) -> bool:
@@ -95,12 +98,15 @@ def _read_sdists(inputs: Inputs, archives: Sequence[Archive], chosen: list[Versi
 
 def _follow_links(inputs: Inputs, newest: Archive | None) -> None:
     release = _open(inputs, newest) if newest else None
+    deadline = time.monotonic() + PATIENCE_SECONDS
     for link in leads(read_metadata(release.files).links if release else ()):
         try:
             if _follow(inputs, link):
                 return
         except CodemendError as error:
             inputs.miss(error)
+            if time.monotonic() > deadline:
+                return
 
 
 def _follow(inputs: Inputs, link: Link) -> bool:
