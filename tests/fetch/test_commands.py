@@ -174,6 +174,11 @@ def test_a_library_installed_from_a_path_is_read_where_it_is(codemend, index, ma
     assert (symbols(), index.paths) == ({"acme.read"}, [])
 
 
+def test_a_damaged_pack_is_replaced(codemend, index, make):
+    make.folder(Path(), {PACK: "{"})
+    assert (codemend("learn", "acme")[0], symbols()) == (0, {"acme.read"})
+
+
 NEW = "acme-3.0-py3-none-any.whl"
 
 

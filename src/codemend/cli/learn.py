@@ -98,6 +98,13 @@ def _earlier(paths: list[Path], library: str) -> Pack | None:
     return None
 
 
+def _used(project: Project, library: str) -> str | None:
+    try:
+        return project.dependencies().get(library)
+    except CodemendError:
+        return None  # The answer needs every pack to load, and this run may be the repair of one.
+
+
 def _completed(request: Request, project: Project, args: argparse.Namespace) -> Request:
     """Add the options, and what the project knows of the library."""
     library = request.library
@@ -112,7 +119,7 @@ def _completed(request: Request, project: Project, args: argparse.Namespace) -> 
         follow_links=not args.no_follow_links,
         reuse=not project.settings.no_cache,
         releases=args.releases,
-        used=parse_version(project.dependencies().get(library) or (installed and installed.version)),
+        used=parse_version(_used(project, library) or (installed and installed.version)),
         installed=installed,
         is_local=any(requirement.local for requirement in project.requirements.get(library, ())),
         previous=_earlier(earlier, library),

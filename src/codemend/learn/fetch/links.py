@@ -37,7 +37,7 @@ class Link:
 
 
 def repository_behind(url: str) -> str | None:
-    """Return the git address for a well-known forge's view of a project or its files, which is not made for crawlers."""
+    """Return the git address behind a well-known forge's view of a project, which is not made for crawlers."""
     forge = _FORGE.fullmatch(url)
     return f"https://{forge[1].removesuffix('.git')}.git" if forge and _FILE_VIEW.fullmatch(forge[2]) else None
 
