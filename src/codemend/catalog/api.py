@@ -1,7 +1,7 @@
 """A library's names across its releases, removed ones included."""
 
 import enum
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from codemend.catalog.rule import Pairs
@@ -70,6 +70,11 @@ class Api:
 
     def __init__(self, entries: Mapping[str, Entry]) -> None:
         self.entries = entries
+
+    def mentions(self) -> Iterator[tuple[str, str]]:
+        """Yield each path with the text of its types and bases, which names the classes that it leads to."""
+        for path, entry in self.entries.items():
+            yield path, " ".join([entry.type or "", *entry.bases, *(case.type for case in entry.cases)])
 
     def canonical(self, path: str) -> str:
         """Follow aliases, at any depth of the path, to the name that the entry is listed under."""

@@ -81,7 +81,7 @@ def _pack(document: dict[str, Any], rules: tuple[Rule, ...]) -> Pack:
         modules=tuple(document["modules"]),
         versions=tuple(document.get("versions", ())),
         rules=rules,
-        api=Api(_LazyEntries(document.get("api", {}))),
+        api=_StoredApi(document.get("api", {})),
         requires=tuple(document.get("requires", ())),
         names=tuple(document.get("names", {}).items()),
         nicknames=tuple(document.get("nicknames", {}).items()),
@@ -167,17 +167,31 @@ def _shipped_rewrites(library: str) -> set[tuple[str, str | None]]:
     return {(rule.old, rule.new) for path in paths for rule in read_pack(path).rules}
 
 
+class _StoredApi(Api):
+    def __init__(self, raw: dict[str, Any]) -> None:
+        super().__init__(_LazyEntries(raw))
+        self._raw = raw
+
+    def mentions(self) -> Iterator[tuple[str, str]]:
+        for path, fields in self._raw.items():
+            if not isinstance(fields, str):
+                text = fields.get("type", "")
+                if "bases" in fields or "cases" in fields:
+                    text = " ".join([text, *fields.get("bases", ()), *(c["type"] for c in fields.get("cases", ()))])
+                yield path, text
+
+
 class _LazyEntries(Mapping[str, Entry]):
     """A run looks up a few of a pack's thousands of names, so each is decoded on first use."""
 
     def __init__(self, raw: dict[str, Any]) -> None:
         self._raw = raw
+        self._decoded: dict[str, Entry] = {}
 
     def __getitem__(self, path: str) -> Entry:
-        value = self._raw[path]
-        if not isinstance(value, Entry):
-            value = self._raw[path] = _entry(value)
-        return value
+        if path not in self._decoded:
+            self._decoded[path] = _entry(self._raw[path])
+        return self._decoded[path]
 
     def __contains__(self, path: object) -> bool:
         return path in self._raw

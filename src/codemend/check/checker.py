@@ -8,11 +8,14 @@ from codemend.check.finding import Finding
 from codemend.check.index import RuleIndex
 from codemend.check.review import Review
 from codemend.check.suppression import Suppressions
+from codemend.check.words import Words
 from codemend.semantic.files import Files
 from codemend.semantic.libraries import Libraries
+from codemend.semantic.outline import BadCut
 from codemend.semantic.project import Project
 from codemend.semantic.resolver import Resolver
-from codemend.semantic.sites import words_in
+from codemend.semantic.usage import Guesser
+from codemend.source.syntax import parse
 from codemend.source.text import Source
 
 
@@ -42,15 +45,30 @@ class Checker:
 
     def check(self, source: Source) -> list[Finding]:
         """Return the findings in the order of the text. Raise SourceError if the source cannot be parsed."""
-        words = words_in(source.text)
-        triggers = self._index.triggers(words, self._used, exact=self._prefilter)
-        if self._prefilter and not any(triggers):
+        words = Words(source.text, self._index.signs)
+        triggers = self._index.triggers(words, self._used)
+        offsets = (offset for word, lead in triggers.by_word.items() for offset in words.offsets(word, lead.gates))
+        lines = sorted(set(map(source.line_of, offsets)))
+        if self._prefilter and not (lines or triggers.subscripts or triggers.special_methods):
             return []
         suppressions = Suppressions(source)
         if suppressions.whole_file:
             return []
-        module = self._project.open(source)
-        named = filter(None, map(self._libraries.shelf.owner, self._index.modules_named(words)))
-        resolver = Resolver(self._libraries, self._project, module, self._used.union(named))
-        findings = Review(resolver, self._index, suppressions).findings(triggers, everywhere=not self._prefilter)
+        named = filter(None, map(self._libraries.shelf.owner, self._index.modules_named(words.bare)))
+        used = self._used.union(named)
+
+        def review(*, whole: bool) -> list[Finding]:
+            module = self._project.open(source, whole=whole)
+            resolver = Resolver(self._libraries, self._project, module, Guesser(self._libraries, used))
+            found = Review(resolver, self._index, suppressions).findings(
+                triggers, lines, everywhere=not self._prefilter
+            )
+            if found and not module.outline.is_whole:
+                parse(source)  # Nothing is reported, or fixed, in a file that is broken elsewhere.
+            return found
+
+        try:
+            findings = review(whole=not self._prefilter)
+        except BadCut:
+            findings = review(whole=True)
         return sorted(findings, key=lambda finding: (finding.start, finding.end, finding.symbol))

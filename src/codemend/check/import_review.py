@@ -9,7 +9,7 @@ from codemend.catalog.typetext import dotted
 from codemend.check.doubts import rule_doubts, site_doubts
 from codemend.check.finding import Finding
 from codemend.check.import_fixes import module_span
-from codemend.check.index import Active
+from codemend.check.index import Active, Lead
 from codemend.check.layout import Span, name_span
 from codemend.check.referents import Referents
 from codemend.check.report import Fix, Reporter
@@ -50,7 +50,7 @@ class ImportReview:
         self._carried: dict[ast.AST, Fix] = {}
         """For each use that its import's fix deals with, that fix."""
 
-    def visit(self, site: Site, by_word: dict[str, list[Active]]) -> dict[str, list[Active]]:
+    def visit(self, site: Site, by_word: dict[str, Lead]) -> dict[str, Lead]:
         """Look at an import statement. Return the local names that it gives to words with rules."""
         statement, index = site.node, site.place.scope.index
         assert isinstance(statement, ast.Import | ast.ImportFrom)

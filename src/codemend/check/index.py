@@ -1,13 +1,13 @@
 """The rules that apply at the project's versions, by the word and the name that they are about."""
 
-import ast
-import re
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from codemend.catalog.api import Kind
-from codemend.catalog.pattern import Form, parse_pattern
 from codemend.catalog.rule import Rule, Witness, selects
+from codemend.check.gates import Gate, gate_for
+from codemend.check.words import Words
 from codemend.semantic.libraries import Libraries
 
 SPECIAL_METHODS = ("__getitem__", "__iter__", "__len__", "__float__", "__int__", "__bool__")
@@ -20,9 +20,22 @@ class Active(NamedTuple):
     rule: Rule
 
 
+class Lead(NamedTuple):
+    """The rules for one word, and the distinct gates of those that the file could meet."""
+
+    rules: list[Active]
+    gates: list[Gate]
+
+
 class Triggers(NamedTuple):
     """What to look for in one file."""
 
+    by_word: dict[str, Lead]
+    subscripts: list[Active]
+    special_methods: list[Active]
+
+
+class _Table(NamedTuple):
     by_word: dict[str, list[Active]]
     subscripts: list[Active]
     special_methods: list[Active]
@@ -33,46 +46,52 @@ class RuleIndex:
 
     def __init__(self, libraries: Libraries, select: Sequence[str], ignore: Sequence[str]) -> None:
         self._libraries, self._select, self._ignore = libraries, select, ignore
-        self._by_word: dict[str, dict[str, list[Active]]] = {}
-        self._subscripts: dict[str, list[Active]] = {}
+        self._tables: dict[str, _Table] = {}
         self._by_subject: dict[str, list[Active]] = {}
         self._is_member: dict[str, bool] = {}
-        self._needs: dict[Rule, frozenset[str]] = {}
+        self._gates: dict[tuple[str, str], list[Gate]] = {}
+        self._gate: dict[int, Gate] = {}
         shelf = libraries.shelf
-        self._signs = {module: module for library in shelf.libraries for module in shelf.header(library).modules}
-        self._signs |= {name: module.partition(".")[0] for module, name in libraries.nicknames.items()}
+        self.signs = {module: module for library in shelf.libraries for module in shelf.header(library).modules}
+        """The top-level module with a pack that each imported word stands for."""
+        self.signs |= {name: module.partition(".")[0] for module, name in libraries.nicknames.items()}
 
     def about(self, subject: str) -> list[Active]:
         """Return the rules whose `old` is about exactly this name, in the pack's order."""
         if library := self._libraries.shelf.owner(subject):
-            self._load(library)
+            self._table(library)
         return self._by_subject.get(subject, [])
 
     def modules_named(self, words: Collection[str]) -> set[str]:
-        """Return the top-level modules with a pack that a file with these words may import."""
-        return {self._signs[word] for word in self._signs.keys() & words}
+        """Return the top-level modules with a pack that a file which imports these words may use."""
+        return {self.signs[word] for word in self.signs.keys() & words}
 
-    def triggers(self, words: set[str], used: Iterable[str], *, exact: bool) -> Triggers:
-        """Return the rules that a file with these words could meet.
+    def triggers(self, words: Words, used: Iterable[str]) -> Triggers:
+        """Return the rules that a file could meet.
 
-        A function's rule needs its module to be named; a member's rule only needs its library to be `used`.
-        With `exact`, a rule is also left out if the file lacks a keyword or a string that it needs.
+        A function's rule needs its module to be imported; a member's rule only needs its library to be `used`.
         """
-        modules = self.modules_named(words)
+        modules = self.modules_named(words.bare)
         named = set(filter(None, map(self._libraries.shelf.owner, modules)))
-        found = Triggers({}, [], [])
+        found, has = Triggers({}, [], []), cache(words.text.__contains__)
         for library in sorted(named.union(used)):
-            by_word = self._load(library)
-            for word in by_word.keys() & words:
-                for active in by_word[word]:
-                    subject = active.rule.subject
-                    root = subject.partition(".")[0]
-                    reachable = root in modules or self.is_member(subject) or (root == "builtins" and library in named)
-                    if reachable and (not exact or self.needs(active.rule) <= words):
-                        found.by_word.setdefault(word, []).append(active)
+            table = self._table(library)
+            present = table.by_word.keys() & words.attributes | table.by_word.keys() & words.bare
             if library in named:
-                found.subscripts.extend(a for a in self._subscripts[library] if self.needs(a.rule) <= words)
-                found.special_methods.extend(a for word in SPECIAL_METHODS for a in by_word.get(word, ()) if _warns(a))
+                present.update(word for word in ("float", "int", "len") if word in table.by_word)
+                found.subscripts.extend(a for a in table.subscripts if all(map(has, self.gate(a.rule).texts)))
+                found.special_methods.extend(table.special_methods)
+            roots = modules | {"builtins"} if library in named else modules
+            for word in present:
+                gates = (g for g in self._gates_of(library, word) if g.is_member or g.root in roots)
+                gates = (
+                    g
+                    for g in gates
+                    if not (g.ways and g.ways.isdisjoint(words.attributes) and g.ways.isdisjoint(words.bare))
+                )
+                if passable := [gate for gate in gates if all(map(has, gate.texts))]:
+                    earlier = found.by_word.get(word, Lead([], []))
+                    found.by_word[word] = Lead(earlier.rules + table.by_word[word], earlier.gates + passable)
         return found
 
     def is_member(self, subject: str) -> bool:
@@ -83,37 +102,34 @@ class RuleIndex:
             self._is_member[owner] = kind is Kind.CLASS if kind else owner.rpartition(".")[2][:1].isupper()
         return self._is_member[owner]
 
-    def needs(self, rule: Rule) -> frozenset[str]:
-        """Return words, besides its name, that must stand in a file for a rule to match there."""
-        if rule not in self._needs:
-            words: set[str] = set()
-            if not rule.old.replace(".", "").isidentifier():
-                pattern = parse_pattern(rule.old)
-                if pattern.form is Form.SUBSCRIPT and pattern.operand:
-                    constants = (n.value for n in ast.walk(pattern.operand) if isinstance(n, ast.Constant))
-                    texts = (str(value) for value in constants if value is None or isinstance(value, str))
-                    words.update(word for text in texts for word in re.findall(r"[A-Za-z_]\w*", text)[-1:])
-                entry = self._libraries.find(pattern.subject)
-                signatures = [entry.signature(version) for version, _ in entry.signatures] if entry else []
-                by_position = {name for signature in signatures if signature for name in signature.positional}
-                words.update(name for name, _ in pattern.keywords if name not in by_position)
-            self._needs[rule] = frozenset(words)
-        return self._needs[rule]
+    def gate(self, rule: Rule) -> Gate:
+        # The shelf keeps every rule alive, and hashing all of its fields each time would be slow.
+        if id(rule) not in self._gate:
+            self._gate[id(rule)] = gate_for(rule, self._libraries, self.is_member(rule.subject))
+        return self._gate[id(rule)]
 
-    def _load(self, library: str) -> dict[str, list[Active]]:
-        if library not in self._by_word:
-            by_word = self._by_word[library] = {}
-            subscripts = self._subscripts[library] = []
+    def _gates_of(self, library: str, word: str) -> list[Gate]:
+        if (library, word) not in self._gates:
+            rules = self._tables[library].by_word[word]
+            self._gates[library, word] = list(dict.fromkeys(self.gate(active.rule) for active in rules))
+        return self._gates[library, word]
+
+    def _table(self, library: str) -> _Table:
+        if library not in self._tables:
+            table = self._tables[library] = _Table({}, [], [])
             span = self._libraries.spans.get(library)
             for rule in self._libraries.shelf.pack(library).rules:
                 if (rule.applies(span.target) if span else not rule.until) and self._selected(rule.symbol):
                     active, subject = Active(library, rule), rule.subject
                     self._by_subject.setdefault(subject, []).append(active)
                     if rule.old.startswith("[", len(subject)):
-                        subscripts.append(active)
+                        table.subscripts.append(active)
                     else:
-                        by_word.setdefault(subject.rpartition(".")[2], []).append(active)
-        return self._by_word[library]
+                        table.by_word.setdefault(subject.rpartition(".")[2], []).append(active)
+            table.special_methods.extend(
+                a for name in SPECIAL_METHODS for a in table.by_word.get(name, ()) if _warns(a)
+            )
+        return self._tables[library]
 
     def _selected(self, symbol: str) -> bool:
         chosen = not self._select or any(selects(prefix, symbol) for prefix in self._select)

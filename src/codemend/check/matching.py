@@ -4,7 +4,6 @@ import ast
 import re
 
 from codemend.catalog.pattern import Form, Pattern, parse_pattern
-from codemend.catalog.rule import Rule
 from codemend.catalog.signature import Signature
 from codemend.catalog.typetext import dotted
 from codemend.check.index import Active
@@ -22,22 +21,6 @@ LONGEST_EXPRESSION = 600
 
 _LOOPS = (ast.For, ast.AsyncFor, ast.comprehension)
 _FOCUS = re.compile(r"\((\w+)(=)?")
-
-
-def could_match(rule: Rule, site: Site, by_position: bool) -> bool:
-    """A test of shape alone, which spares working out the receiver. `by_position` says if a keyword may be."""
-    pattern = parse_pattern(rule.old)
-    if pattern.form is not Form.CALL:
-        return pattern.form is Form.NAME or _whole(pattern, site) is not None
-    call = site.above
-    if not isinstance(call, ast.Call) or call.func is not site.node or len(call.args) < len(pattern.positional):
-        return False
-    passed = {keyword.arg for keyword in call.keywords}
-    if pattern.inside and not (call.args or call.keywords):
-        return False
-    if rule.absent and not passed.isdisjoint(rule.absent):
-        return False
-    return all(name in passed or (by_position and call.args) for name, _ in pattern.keywords)
 
 
 def match(resolver: Resolver, active: Active, referent: Referent, site: Site) -> Match | None:
@@ -179,7 +162,7 @@ def _unify(resolver: Resolver, found: Match, shape: ast.expr, node: ast.expr | N
             found.variables[name] = node
             return True
         case ast.Attribute():
-            options = resolver.type_of(node, found.site.place).options
+            options = resolver.nearby.type_of(node, found.site.place).options
             wanted = resolver.libraries.canonical(dotted(shape) or "")
             paths = {resolver.libraries.canonical(o.path) if isinstance(o, Symbol) else None for o in options}
             return paths == {wanted}
@@ -198,16 +181,16 @@ def _unify(resolver: Resolver, found: Match, shape: ast.expr, node: ast.expr | N
 
 
 def _literal(resolver: Resolver, found: Match, node: ast.expr) -> tuple[object, ...]:
-    """Return the constant that an expression is, in a tuple. A variable that holds one is reported but not fixed."""
+    """Return the constant that an expression is, in a tuple. A string in a variable is reported but not fixed."""
     if isinstance(node, ast.Constant):
         return (node.value,)
     if not isinstance(node, ast.Name | ast.Attribute):
         return ()
-    known = resolver.type_of(node, found.site.place)
+    known = resolver.nearby.type_of(node, found.site.place)
     match known.options:
-        case [Instance(literal=literal)] if literal and known.evidence is Evidence.CODE:
+        case [Instance(literal=[str() as text])] if known.evidence is Evidence.CODE:
             found.obstacle = "the value is set elsewhere"
-            return literal
+            return (text,)
     return ()
 
 
@@ -231,7 +214,9 @@ def _guards_hold(resolver: Resolver, found: Match) -> bool:
         else:
             return False
         for node in nodes:
-            evidence = meets(resolver, node, found.site.place, guard)
+            # Where the guard alone decides whether there is a finding, it is tried on very many calls.
+            is_rare = found.rule.symbol == found.pattern.subject and not guard.startswith("not ")
+            evidence = meets(resolver if is_rare else resolver.nearby, node, found.site.place, guard)
             if evidence is None:
                 return False
             found.evidence = max(found.evidence, evidence)

@@ -10,9 +10,11 @@ from codemend.check.uses import Referent
 from codemend.semantic import members
 from codemend.semantic.flow import lookup
 from codemend.semantic.libraries import BUILTIN_CLASSES
+from codemend.semantic.names import is_local
 from codemend.semantic.resolver import Resolver
 from codemend.semantic.scopes import How
 from codemend.semantic.sites import Site
+from codemend.semantic.usage import is_distinctive
 from codemend.semantic.values import Defined, Display, Evidence, Foreign, Instance, Object, Option, Symbol, Type
 
 _MUTATORS = {"append", "extend", "insert", "add", "update", "remove", "discard", "clear", "sort", "reverse"}
@@ -33,19 +35,21 @@ class Referents:
             paths += self._libraries.definers(owner, name)
         return [active for subject in dict.fromkeys(paths) for active in self._index.about(subject)]
 
-    def of_name(self, site: Site) -> list[Referent]:
+    def of_name(self, site: Site, *, is_alias: bool) -> list[Referent]:
+        """`is_alias` says that the file gives this name to something with rules, so that a variable counts too."""
         assert isinstance(site.node, ast.Name)
         bindings = lookup(site.node.id, site.place)
         direct = all(binding is None or binding.how is How.IMPORT for binding in bindings)
-        if not direct and not isinstance(site.above, ast.Call):
+        if not direct and not (is_alias and isinstance(site.above, ast.Call)):
+            return []
+        # A name that a module of the project imported is reported, and fixed, in that module.
+        if direct and any(b and is_local(self._resolver, b.imported or "", self._resolver.module) for b in bindings):
             return []
         known = self._resolver.type_of(site.node, site.place)
-        # A name that a module of the project imported is reported, and fixed, in that module.
-        ours = any(b and Symbol(b.imported or "") not in known.options and b.name != "*" for b in bindings)
         stars = self._resolver.module.scope.index.stars if None in bindings else []
         starred = {Symbol((star.imported or "").removesuffix("*") + site.node.id) for star in stars}
         starred.add(Symbol(f"builtins.{site.node.id}"))
-        indirect = not direct or ours or (bindings == [None] and starred.isdisjoint(known.options))
+        indirect = not direct or (bindings == [None] and starred.isdisjoint(known.options))
         return [found for option in known.options if (found := self._named(option, known, indirect))]
 
     def _named(self, option: Option, known: Type, indirect: bool) -> Referent | None:
@@ -68,7 +72,9 @@ class Referents:
         assert isinstance(node, ast.Attribute)
         if _is_builtin_mutation(site):
             return []
-        receiver = self._resolver.type_of(node.value, site.place)
+        # Attributes such as `.data` and `.name` are everywhere, and are nearly never the library's.
+        is_rare = is_distinctive(node.attr) or _call_of(site) or not self._owners(candidates)
+        receiver = (self._resolver if is_rare else self._resolver.nearby).type_of(node.value, site.place)
         found = []
         for option in receiver.options:
             if isinstance(option, Symbol) and (referent := self._of_symbol(option.path, node.attr, receiver)):
@@ -100,6 +106,8 @@ class Referents:
                 return self._of_member(cls, name, evidence, candidates)
             case Object() if name == "__init__":
                 return [self._constructor(option, evidence)]
+            case Object(scope, inherited=False) if members.own_bindings(scope, name, True):
+                return [Referent("", [])]
             case Object(scope) | Defined(scope) if scope.is_class:
                 bindings, classes, hidden = members.provider(self._resolver, option, name)
                 if bindings:
@@ -133,12 +141,12 @@ class Referents:
         """Try an unknown receiver against the classes with rules for this word, counting the call's keywords."""
         node, guesser = site.node, self._resolver.guesser
         assert isinstance(node, ast.Attribute)
-        if not (owners := self._owners(candidates)):
-            return []
         name = dotted(node.value) or ""
-        used = guesser.used_on(name, site.place.scope) | {node.attr}
-        call = site.above if isinstance(site.above, ast.Call) and site.above.func is node else None
-        keywords = [keyword.arg for keyword in call.keywords if keyword.arg] if call else []
+        call = _call_of(site)
+        keywords = [keyword.arg for keyword in getattr(call and call.node, "keywords", ()) if keyword.arg]
+        if not (owners := self._owners(candidates)) or not (keywords or is_distinctive(node.attr)):
+            return []
+        used = {node.attr, *(guesser.used_on(name, site.place.scope) if name else ())}
         classes = [cls for cls in dict.fromkeys([*owners, *guesser.common_classes]) if self._takes(cls, site, keywords)]
         known = self._parameters(owners, node.attr, candidates)
         bonus = sum(1.0 if "_" in keyword else 0.5 for keyword in keywords if keyword in known)

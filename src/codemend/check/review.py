@@ -6,9 +6,10 @@ from codemend.catalog.api import Kind
 from codemend.catalog.pattern import Form, parse_pattern
 from codemend.catalog.typetext import dotted
 from codemend.check.finding import Finding
+from codemend.check.gates import admits
 from codemend.check.import_review import ImportReview
-from codemend.check.index import Active, RuleIndex, Triggers
-from codemend.check.matching import could_match, match
+from codemend.check.index import Active, Lead, RuleIndex, Triggers
+from codemend.check.matching import match
 from codemend.check.referents import Referents
 from codemend.check.report import Reporter
 from codemend.check.suppression import Suppressions
@@ -32,23 +33,28 @@ class Review:
         self._imports = ImportReview(resolver, self._referents, self._reporter)
         self._patched: set[str] = set()
 
-    def findings(self, triggers: Triggers, *, everywhere: bool) -> list[Finding]:
+    def findings(self, triggers: Triggers, lines: list[int], *, everywhere: bool) -> list[Finding]:
+        """`lines` are those on which the triggers' words pass their gates."""
         source = self._module.source
         all_lines = list(range(1, len(source.line_starts) + 1)) if everywhere else None
         by_word, matches = triggers.by_word, []
         seen = set(by_word)
         # A second and a third round follow the other names that the file gives to what has rules.
         for _ in range(3):
-            aliases: dict[str, list[Active]] = {}
-            for site in sites_on(self._module, all_lines or lines_with(source, by_word), _KINDS):
+            aliases: dict[str, Lead] = {}
+            for site in sites_on(self._module, all_lines or lines, _KINDS):
                 node = site.node
                 if isinstance(node, ast.Import | ast.ImportFrom):
                     aliases |= self._imports.visit(site, by_word)
-                elif candidates := by_word.get(node.attr if isinstance(node, ast.Attribute) else node.id):  # type: ignore[attr-defined]
-                    aliases |= dict.fromkeys(_aliases(site), candidates)
-                    matches += self._at_reference(site, candidates)
-            by_word = {word: candidates for word, candidates in aliases.items() if word not in seen}
+                elif lead := by_word.get(node.attr if isinstance(node, ast.Attribute) else node.id):  # type: ignore[attr-defined]
+                    if any(gate.form is Form.CALL or not gate.is_member for gate in lead.gates):
+                        aliases |= dict.fromkeys(_aliases(site), lead)
+                    if admits(lead.gates, site):
+                        matches += self._at_reference(site, lead.rules, is_alias=by_word is not triggers.by_word)
+            by_word = {word: lead for word, lead in aliases.items() if word not in seen}
             seen.update(by_word)
+            if not (lines := lines_with(source, by_word)):
+                break
         syntax = SyntaxUses(self._resolver, self._index, self._referents, all_lines)
         for site, referents in syntax.subscripts(triggers.subscripts):
             if referents and all(referent.rules for referent in referents):
@@ -56,14 +62,11 @@ class Review:
         matches += syntax.special_methods(triggers.special_methods)
         return self._imports.findings(matches)
 
-    def _at_reference(self, site: Site, candidates: list[Active]) -> list[Match]:
+    def _at_reference(self, site: Site, candidates: list[Active], *, is_alias: bool) -> list[Match]:
         node = site.node
         assert isinstance(node, ast.Name | ast.Attribute)
-        needs = self._index.needs
-        if not any(could_match(active.rule, site, not needs(active.rule)) for active in candidates):
-            return []
         if isinstance(node, ast.Name):
-            referents = self._referents.of_name(site) if isinstance(node.ctx, ast.Load) else []
+            referents = self._referents.of_name(site, is_alias=is_alias) if isinstance(node.ctx, ast.Load) else []
         else:
             referents = self._referents.of_attribute(site, candidates)
         if not referents or not all(referent.rules for referent in referents):

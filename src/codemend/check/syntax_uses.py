@@ -21,6 +21,9 @@ _SPECIAL = {name: rf"{name.strip('_')}\(" for name in SPECIAL_METHODS} | {
     "__getitem__": _BRACKET,
     "__iter__": r"\b(?:for|list|tuple|iter|enumerate|sorted)\b",
 }
+_TUPLE_INDEX = r"\)\[[^\[\]]*,|\[['\"][^\[\]]*['\"]\s*,"
+_ASSIGNED = re.compile(r" = (?:\{|set\(|dict\(|tuple\(|\(['\"])")
+_LAST_WORD = re.compile(r"\W")
 _DISPLAYS = {"set": (ast.Set, ast.SetComp), "dict": (ast.Dict, ast.DictComp), "tuple": (ast.Tuple,)}
 
 
@@ -32,7 +35,9 @@ class SyntaxUses:
 
     def subscripts(self, rules: list[Active]) -> Iterator[tuple[Site, list[Referent]]]:
         """Yield each subscript that has the shape of one of the rules, with what may be subscripted."""
-        signs = {_sign(active.rule, self._index.needs(active.rule)) for active in rules}
+        signs = {_sign(active.rule) for active in rules}
+        if _BRACKET in signs:
+            signs = signs - {_BRACKET} | self._container_signs()
         shapes = {(parse_pattern(a.rule.old), a.rule.where, a.rule.written) for a in rules}
         for site in self._sites(signs, {ast.Subscript}):
             if any(self._has_shape(site, pattern, dict(where), dict(written)) for pattern, where, written in shapes):
@@ -56,11 +61,21 @@ class SyntaxUses:
                     match.obstacle = "the method is called by syntax, not by name"
                     yield match
 
+    def _container_signs(self) -> set[str]:
+        """Return signs for a set, dict or tuple that is written as an index, or is in a variable that is one."""
+        text = self._resolver.module.source.text
+        names = {
+            _LAST_WORD.split(text[max(found.start() - 60, 0) : found.start()])[-1] for found in _ASSIGNED.finditer(text)
+        }
+        indexed = {re.escape(f"{name}]") for name in names if name and f"{name}]" in text}
+        return {r"\[(?::, ?)?(?:\{|set\(|dict\(|tuple\(|\()", *indexed}
+
     def _sites(self, signs: set[str], kinds: set[type[ast.AST]]) -> Iterator[Site]:
         module = self._resolver.module
         if signs and self._lines:
             return sites_on(module, self._lines, kinds)
-        offsets = (found.start() for sign in signs for found in re.finditer(sign, module.source.text))
+        text = module.source.text
+        offsets = [found.start() for sign in signs for found in re.finditer(sign, text)]
         return sites_on(module, sorted(set(map(module.source.line_of, offsets))), kinds)
 
     def _has_shape(self, site: Site, pattern: Pattern, where: dict[str, str], written: dict[str, str]) -> bool:
@@ -93,7 +108,7 @@ class SyntaxUses:
         return any(_makes(value, name) for value in values for name in containers)
 
     def _subscripted(self, site: Site, node: ast.Subscript) -> list[Referent]:
-        known = self._resolver.type_of(node.value, site.place)
+        known = self._resolver.nearby.type_of(node.value, site.place)
         referents = []
         for option in known.options:
             if isinstance(option, Symbol):
@@ -119,11 +134,27 @@ def _makes(node: ast.AST, container: str) -> bool:
     return called or isinstance(node, _DISPLAYS[container])
 
 
-def _sign(rule: Rule, needs: frozenset[str]) -> str:
-    """Return a regular expression that the text of a matching subscript has a match of."""
-    if needs:
-        return re.escape(min(needs))
-    return r"\]\s*=(?!=)" if parse_pattern(rule.old).assigned else _BRACKET
+def _sign(rule: Rule) -> str:
+    """Return a regular expression that finds the text of each subscript that the rule can match."""
+    pattern = parse_pattern(rule.old)
+    assert pattern.operand
+    parts = list(ast.walk(pattern.operand))
+    constants = [node.value for node in parts if isinstance(node, ast.Constant)]
+    if text := next((value for value in constants if isinstance(value, str) and value.isprintable()), None):
+        return rf"{re.escape(text)}['\"]"
+    if None in constants:
+        return r"None\s*[,\]]"
+    # What a guard wants the receiver to end in stands just before the bracket.
+    ending = re.search(r"(\\\]|\w+)\Z", dict(rule.written).get("self", ""))
+    if ending and "|" not in dict(rule.written)["self"] and not ending.string.endswith(("\\w", "\\d")):
+        return rf"{ending[1]}\s*\["
+    if pattern.assigned:
+        return r"\]\s*=(?!=)"
+    if isinstance(pattern.operand, ast.UnaryOp | ast.Constant):
+        return rf"\[\s*{re.escape(ast.unparse(pattern.operand))}\s*\]"
+    if isinstance(pattern.operand, ast.Tuple) and not rule.where:
+        return _TUPLE_INDEX
+    return _BRACKET if any(_containers(guard) for _, guard in rule.where) else r"[\w)\]]\["
 
 
 def _special_call(node: ast.AST) -> tuple[str, ast.expr | None]:

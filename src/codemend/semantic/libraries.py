@@ -1,7 +1,9 @@
 """What the packs know about names and classes, across libraries."""
 
 import io
+import re
 from collections.abc import Mapping
+from functools import cache
 
 from codemend.catalog.api import Entry, Kind
 from codemend.catalog.shelf import Shelf
@@ -11,6 +13,8 @@ BUILTIN_CLASSES: dict[str, type] = {
     cls.__name__: cls for cls in (str, bytes, bytearray, int, float, complex, bool, list, tuple, dict, set, frozenset)
 } | {"slice": slice, "range": range, "None": type(None), "Iterator": type(iter(())), "IO": io.TextIOWrapper}
 
+_DOTTED = re.compile(r"\w+(?:\.\w+)+")
+
 
 class Libraries:
     """Look-ups in a shelf's API tables, remembered for the whole run."""
@@ -19,6 +23,10 @@ class Libraries:
         self.shelf, self.spans = shelf, spans
         self._canonical: dict[str, str] = {}
         self._found: dict[str, Entry | None] = {}
+        self._has: dict[tuple[str, str], bool] = {}
+        self.ways_to = cache(self._ways_to)
+        """The words by which code gets an instance of a class: its name, its subclasses, and what returns one."""
+        self._leading: dict[str, dict[str, list[str]]] = {}
         self._lineage: dict[str, tuple[str, ...]] = {}
         headers = [shelf.header(library) for library in shelf.libraries]
         self.nicknames = {module: name for header in headers for module, name in header.nicknames}
@@ -69,11 +77,33 @@ class Libraries:
             self._found[path] = next(filter(None, (self.entry(self.canonical(p)) for p in paths)), None)
         return self._found[path]
 
+    def is_common(self, cls: str) -> bool:
+        """Whether a pack names this class, or one that inherits from it, as one that people often hold."""
+        library = self.shelf.owner(cls)
+        return any(cls in self.lineage(common) for _, common in self.shelf.header(library).names) if library else False
+
+    def _ways_to(self, cls: str) -> frozenset[str]:
+        library = self.shelf.owner(cls) or ""
+        if library not in self._leading:
+            leading = self._leading[library] = {}
+            for path, text in self.shelf.pack(library).api.mentions() if library else ():
+                for named in _DOTTED.findall(text) if "." in text else ():
+                    leading.setdefault(named, []).append(path)
+        leading = self._leading[library]
+        paths = [cls, *leading.get(cls, ())]
+        paths += [path for subclass in paths[1:] for path in leading.get(subclass, ())]
+        # The members of a class give more of the same, but cannot be how the first instance was come by.
+        own = set(paths)
+        return frozenset(path.rpartition(".")[2] for path in paths if path.rpartition(".")[0] not in own)
+
     def kind(self, path: str) -> Kind | None:
         entry = self.find(path)
         return entry.kind if entry else None
 
     def has(self, cls: str, name: str) -> bool:
         """Whether a library's class or a builtin ever had that member."""
-        builtins = (BUILTIN_CLASSES.get(ancestor) for ancestor in self.lineage(cls))
-        return any(hasattr(builtin, name) for builtin in builtins if builtin) or bool(self.find(f"{cls}.{name}"))
+        if (cls, name) not in self._has:
+            lineage = self.lineage(cls)
+            inherited = any(hasattr(BUILTIN_CLASSES[base], name) for base in lineage if base in BUILTIN_CLASSES)
+            self._has[cls, name] = inherited or any(self.entry(f"{base}.{name}") for base in lineage)
+        return self._has[cls, name]

@@ -113,12 +113,12 @@ def provider(resolver: Resolver, option: Object | Defined, name: str) -> tuple[l
     classes: list[str] = []
     hidden = False
     inherited = isinstance(option, Object) and option.inherited
-    own = _own_bindings(option.scope, name, isinstance(option, Object))
+    own = own_bindings(option.scope, name, isinstance(option, Object))
     if not inherited and own and own[0].how is How.DEFINITION:
         return own, [], False
     for ancestor in ancestors(resolver, option.scope)[inherited:]:
         if isinstance(ancestor, Scope):
-            bindings += _own_bindings(ancestor, name, isinstance(option, Object))
+            bindings += own_bindings(ancestor, name, isinstance(option, Object))
             if bindings and bindings[0].how is How.DEFINITION:
                 break
         elif ancestor is None or not (resolver.libraries.shelf.owner(ancestor) or _is_standard(ancestor)):
@@ -134,7 +134,7 @@ def _is_standard(path: str) -> bool:
     return "." not in path or path.partition(".")[0] in sys.stdlib_module_names
 
 
-def _own_bindings(scope: Scope, name: str, of_instance: bool) -> list[Binding]:
+def own_bindings(scope: Scope, name: str, of_instance: bool) -> list[Binding]:
     """Return what a class's body binds to a name, and what its methods assign to `self.name`."""
     text, (start, end) = scope.module.source.text, scope.span
     if text.find(name, start, end) < 0:

@@ -37,6 +37,8 @@ def type_of_parameter(resolver: Resolver, parameter: ast.arg, function: Scope) -
         return declared
     if (documented := docstrings.documented_parameter(resolver, function, name)).informative:
         return documented
+    if not resolver.far:
+        return UNKNOWN
     if (provided := _fixture(resolver, function, name)).informative:
         return provided.resting_on(Evidence.CALLER)
     passed = list(_passed(resolver, function, node, name, function.module))
@@ -50,7 +52,7 @@ def type_of_parameter(resolver: Resolver, parameter: ast.arg, function: Scope) -
 
 
 def _called_as(function: Scope, node: Function) -> str:
-    return getattr(function.owner.node, "name", "") if node.name == "__init__" and function.owner else node.name
+    return function.owner.name if node.name == "__init__" and function.owner else node.name
 
 
 def _calling_modules(resolver: Resolver, function: Scope, node: Function) -> Iterator[Module]:
@@ -58,8 +60,7 @@ def _calling_modules(resolver: Resolver, function: Scope, node: Function) -> Ite
     project, word = resolver.project, _called_as(function, node)
     if function.module is not resolver.module or (function.outer and function.outer.scope.is_deferred):
         return
-    paths = project.others_mentioning(word, function.module)
-    sources = filter(None, map(project.files.read, paths if len(paths) <= MOST_MENTIONS else []))
+    sources = filter(None, map(project.files.read, project.others_mentioning(word, function.module, MOST_MENTIONS)))
     calling = [s for s in sources if s.text.count(f"{word}(") > s.text.count(f"def {word}(")]
     calling = [source for source in calling if resolver.guesser.uses_a_library(source.text)]
     for source in sorted(calling, key=lambda source: len(source.text))[:MOST_CALLING_FILES]:

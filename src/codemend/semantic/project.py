@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from codemend.semantic.files import Files
+from codemend.semantic.outline import Outline
 from codemend.semantic.scopes import Module
-from codemend.source.syntax import SourceError, parse
+from codemend.source.syntax import SourceError
 from codemend.source.text import Source
 
-KEPT_CHARACTERS = 1_500_000
-"""A tree takes about 50 bytes for each character of its source."""
+KEPT_CHARACTERS = 3_000_000
+"""A whole tree takes about 40 bytes for each character of its source."""
 
 
 class Project:
@@ -18,16 +19,17 @@ class Project:
         self.files = files
         self._modules: dict[Path, Module] = {}
         self._current: Module | None = None
+        self._kept = 0
 
-    def open(self, source: Source) -> Module:
+    def open(self, source: Source, *, whole: bool) -> Module:
         """Make this the file being checked. Raise SourceError if it cannot be parsed."""
-        kept = sum(len(module.source.text) for module in self._modules.values())
-        while kept > KEPT_CHARACTERS:
-            oldest = self._modules.pop(next(iter(self._modules)))
-            kept -= len(oldest.source.text)
-            oldest.release()
+        if self._current:
+            self._current.outline.strict = False
+        while self._kept > KEPT_CHARACTERS:
+            self._release(self._modules.pop(next(iter(self._modules))))
         self._current = None
-        self._current = self._parsed(source)
+        self._current = self._parsed(source, whole=whole)
+        self._current.outline.strict = True
         return self._current
 
     def module(self, path: Path) -> Module | None:
@@ -44,12 +46,22 @@ class Project:
         path = self.files.locate(name, importer.source.path)
         return self.module(path) if path else None
 
-    def others_mentioning(self, word: str, besides: Module) -> list[Path]:
-        return [path for path in self.files.mentioning(word) if path != besides.source.path]
+    def others_mentioning(self, word: str, besides: Module, most: int | None = None) -> list[Path]:
+        """Return the other files that hold a word; none if there are more than `most`."""
+        paths = self.files.mentioning(word)
+        return [] if most and len(paths) > most else [path for path in paths if path != besides.source.path]
 
-    def _parsed(self, source: Source) -> Module:
+    def _release(self, module: Module) -> None:
+        self._kept -= len(module.source.text)
+        module.release()
+
+    def _parsed(self, source: Source, *, whole: bool = False) -> Module:
         module = self._modules.pop(source.path, None)
-        if module is None or module.source.text != source.text:
-            module = Module(source, parse(source))
+        if module and (module.source.text != source.text or (whole and not module.outline.is_whole)):
+            self._release(module)
+            module = None
+        if module is None:
+            module = Module(source, Outline(source, whole=whole))
+            self._kept += len(source.text)
         self._modules[source.path] = module
         return module

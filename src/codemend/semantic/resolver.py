@@ -1,7 +1,6 @@
 """The type of an expression, worked out on demand from the code around it."""
 
 import ast
-from collections.abc import Collection
 
 from codemend.catalog.api import Kind
 from codemend.semantic import calls, containers, members, names
@@ -36,15 +35,29 @@ _DISPLAYS: dict[type, str] = {
 
 
 class Resolver:
-    """Answers for one checked file. `used` are the libraries whose classes a guess may name."""
+    """Answers for one checked file."""
 
-    def __init__(self, libraries: Libraries, project: Project, module: Module, used: Collection[str]) -> None:
+    def __init__(
+        self, libraries: Libraries, project: Project, module: Module, guesser: Guesser, *, far: bool = True
+    ) -> None:
         self.libraries, self.project, self.module = libraries, project, module
         self.place = Place(module.scope, None)
         self.solver = Solver()
+        self._nearby: Resolver | None = None
         self.calls: dict[tuple[str, Module], list[Site]] = {}
         """The calls of each name in each module, as `parameters` finds them."""
-        self.guesser = Guesser(libraries, project, used)
+        self.guesser, self.far = guesser, far
+
+    @property
+    def nearby(self) -> "Resolver":
+        """A resolver that reads no other file and seeks no callers, for questions that come up very often."""
+        if self.far and self._nearby is None:
+            self._nearby = Resolver(self.libraries, self.project, self.module, self.guesser, far=False)
+        return self._nearby or self
+
+    def imported(self, name: str, importer: Module) -> Module | None:
+        """Return one of the project's modules, if this resolver reads them."""
+        return self.project.imported(name, importer) if self.far else None
 
     def type_of(self, node: ast.expr, place: Place) -> Type:
         """Return what an expression may be. A library's constant stays a symbol."""

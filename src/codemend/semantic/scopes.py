@@ -7,6 +7,7 @@ import enum
 from functools import cached_property
 from typing import NamedTuple
 
+from codemend.semantic.outline import Outline
 from codemend.source.text import Source
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -80,10 +81,10 @@ class Binding:
 class Module:
     """A parsed file."""
 
-    def __init__(self, source: Source, tree: ast.Module) -> None:
-        self.source, self.tree = source, tree
+    def __init__(self, source: Source, outline: Outline) -> None:
+        self.source, self.outline, self.tree = source, outline, outline.tree
         self.has_walrus = ":=" in source.text
-        self.scope = Scope(self, tree, None)
+        self.scope = Scope(self, self.tree, None)
         self.sharers: dict[str, dict[Scope, None]] | None = None
         """The scopes that declare each name `global` or `nonlocal`, once `names` has looked."""
         self._scopes: dict[ast.AST, Scope] = {}
@@ -108,10 +109,17 @@ class Scope:
     """A module, class, function, lambda or comprehension."""
 
     def __init__(self, module: Module, node: ast.AST, outer: Place | None) -> None:
-        self.module, self.node, self.outer = module, node, outer
+        self.module, self._node, self.outer = module, node, outer
+        self.name: str = getattr(node, "name", "")
         self.is_class = isinstance(node, ast.ClassDef)
         self.is_deferred = isinstance(node, (*FUNCTIONS, ast.Lambda))
         """Whether its code runs later than the statement that holds it."""
+
+    @property
+    def node(self) -> ast.AST:
+        if isinstance(self._node, FUNCTIONS):
+            self.module.outline.fill(self._node)
+        return self._node
 
     @cached_property
     def index(self) -> Index:
@@ -119,8 +127,10 @@ class Scope:
 
     @cached_property
     def span(self) -> tuple[int, int]:
-        source = self.module.source
-        return source.span(self.node) if isinstance(self.node, ast.stmt | ast.expr) else (0, len(source.text))
+        """The offsets of the lines that hold it."""
+        starts, node = self.module.source.line_starts, self._node
+        first, last = getattr(node, "lineno", 1), getattr(node, "end_lineno", len(starts))
+        return starts[first - 1], starts[last] if last < len(starts) else len(self.module.source.text)
 
     @property
     def owner(self) -> Scope | None:
@@ -138,7 +148,7 @@ class Scope:
     @cached_property
     def decorators(self) -> list[str]:
         """The last name of each decorator."""
-        nodes = (d.func if isinstance(d, ast.Call) else d for d in getattr(self.node, "decorator_list", ()))
+        nodes = (d.func if isinstance(d, ast.Call) else d for d in getattr(self._node, "decorator_list", ()))
         return [node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", "") for node in nodes]
 
     @cached_property

@@ -88,6 +88,8 @@ def sites_on(module: Module, lines: list[int], kinds: Container[type[ast.AST]]) 
         kind = type(node)
         if kind is ast.JoinedStr and not formatted:
             formatted = len(stack) + 1
+        if kind in FUNCTIONS:
+            module.outline.fill(node)  # type: ignore[arg-type]
         if kind in kinds:
             yield site
         for field in _FIELDS[kind]:

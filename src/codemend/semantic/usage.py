@@ -2,12 +2,11 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from codemend.catalog.typetext import dotted
 from codemend.semantic.libraries import BUILTIN_CLASSES, Libraries
-from codemend.semantic.project import Project
 from codemend.semantic.scopes import Place, Scope
 from codemend.semantic.values import Evidence, Foreign, Instance, Type
 
@@ -16,10 +15,7 @@ ENOUGH = 2.0
 ENOUGH_IF_FOREIGN = 3.5
 """Other libraries have their own frames and arrays, which people give the same names."""
 
-_CHAIN = re.compile(
-    r"""#[^\r\n]*|\"\"\".*?\"\"\"|'''.*?'''|"(?:[^"\\\r\n]|\\.)*"|'(?:[^'\\\r\n]|\\.)*'|(\w+(?:\.\w+)+)|\w+""",
-    re.DOTALL,
-)
+_ATTRIBUTE = re.compile(r"[^\W\d]\w*")
 _NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _ORDINARY = frozenset(name for cls in BUILTIN_CLASSES.values() for name in dir(cls))
 
@@ -27,10 +23,10 @@ _ORDINARY = frozenset(name for cls in BUILTIN_CLASSES.values() for name in dir(c
 class Guesser:
     """Guesses among the classes that packs name as common, for the libraries that the project uses."""
 
-    def __init__(self, libraries: Libraries, project: Project, used: Collection[str]) -> None:
-        self._libraries, self._project = libraries, project
+    def __init__(self, libraries: Libraries, used: Collection[str]) -> None:
+        self._libraries = libraries
         self._headers = [libraries.shelf.header(library) for library in sorted(used)]
-        self._used: dict[Scope, dict[str, set[str]]] = {}
+        self._used: dict[tuple[str, Scope], set[str]] = {}
         self._guesses: dict[tuple[str, Scope, bool], Type | None] = {}
 
     @cached_property
@@ -54,22 +50,18 @@ class Guesser:
 
     def used_on(self, name: str, scope: Scope) -> set[str]:
         """Return the attributes read from a variable in a scope. For `self.x`, that is in the whole class."""
-        while scope.outer and not isinstance(scope.node, ast.stmt):
+        while scope.outer and not scope.name:
             scope = scope.outer.scope
         if scope.owner and name.startswith(f"{scope.receiver}."):
             scope = scope.owner
-        if scope not in self._used:
-            used = self._used[scope] = {}
-            for chain in set(_CHAIN.findall(scope.module.source.text, *scope.span)):
-                parts = chain.split(".", 4)
-                for end in range(1, len(parts[:4])):
-                    used.setdefault(".".join(parts[:end]), set()).add(parts[end])
-        return self._used[scope].get(name, set())
+        if (name, scope) not in self._used:
+            self._used[name, scope] = set(_attributes(scope.module.source.text, f"{name}.", *scope.span))
+        return self._used[name, scope]
 
     def worth_tracing(self, name: str, scope: Scope) -> bool:
         """Whether a parameter could be a library's object, so that reading other files for its callers may pay."""
         used = self.used_on(name, scope)
-        return not used or any(self._fits(cls, used, lenient=True) for cls in self.common_classes)
+        return bool(used) and any(self._fits(cls, used, lenient=len(used) < 3) for cls in self.common_classes)
 
     def complete(self, known: Type, node: ast.Name | ast.Attribute, place: Place) -> Type:
         """Return a guess in place of a type that says nothing."""
@@ -89,14 +81,16 @@ class Guesser:
         words = [word.lower() for word in _NAME_PART.findall(name.rpartition(".")[2])]
         by_name = dict.fromkeys(self._conventional.get(words[0], ()) if words else (), 1.0)
         by_name |= dict.fromkeys(self._conventional.get(words[-1], ()) if words else (), 2.0)
-        if not by_name and (not used or (not bonus and used <= _ORDINARY)):
+        weights = {member: _weight(member) for member in used}
+        if max(by_name.values(), default=0) + sum(weights.values()) + bonus + 0.5 < ENOUGH:
             return None
+        weights = {m: weight for m, weight in weights.items() if f"def {m}(" not in scope.module.source.text}
         scores = {}
         for cls in classes:
             lineage = self._libraries.lineage(cls)
-            points = max((by_name.get(ancestor, 0) for ancestor in lineage), default=0)
+            points = max(by_name.get(ancestor, 0) for ancestor in lineage) if by_name else 0
             if self._fits(cls, used, lenient=points > 0):
-                points += sum(self._weight(member, scope) for member in used if self._libraries.has(cls, member))
+                points += sum(weight for member, weight in weights.items() if self._libraries.has(cls, member))
                 scores[cls] = points + bonus + 0.5 * (cls.partition(".")[0] in scope.module.source.text)
         best = max(scores.values(), default=0)
         if best < (ENOUGH_IF_FOREIGN if foreign else ENOUGH):
@@ -115,7 +109,25 @@ class Guesser:
         dynamic = self._libraries.find(f"{cls}.__getattr__") is not None and _ORDINARY.isdisjoint(missing)
         return dynamic and (lenient or 2 * len(missing) < len(used))
 
-    def _weight(self, member: str, scope: Scope) -> float:
-        if member in _ORDINARY or f"def {member}(" in scope.module.source.text:
-            return 0
-        return 1.5 if len(member) >= 14 else 1.0 if "_" in member.strip("_") or len(member) >= 8 else 0.5
+
+def _weight(member: str) -> float:
+    """Return how much an attribute says about the class that has it."""
+    if member in _ORDINARY:
+        return 0
+    return 1.5 if len(member) >= 14 else 1.0 if is_distinctive(member) else 0.5
+
+
+def is_distinctive(member: str) -> bool:
+    """Whether few classes are likely to have a member of this name."""
+    return "_" in member.strip("_") or len(member) >= 8
+
+
+def _attributes(text: str, prefix: str, start: int, end: int) -> Iterator[str]:
+    """Yield what follows `name.` in a stretch of text, leaving out comments and the insides of strings."""
+    while (start := text.find(prefix, start, end)) >= 0:
+        before = text[max(start - 200, 0) : start].rpartition("\n")[2]
+        start += len(prefix)
+        is_code = "#" not in before and not (before.count('"') % 2 or before.count("'") % 2)
+        is_whole = not (before[-1:].isalnum() or before.endswith(("_", ".")))
+        if is_code and is_whole and (found := _ATTRIBUTE.match(text, start)):
+            yield found[0]
