@@ -1,8 +1,14 @@
+import doctest
+import re
 import threading
+from pathlib import Path
 
 import pytest
 
 import codemend
+from codemend.project.settings import KEYS
+
+DOCS = Path(__file__).parents[2] / "docs"
 
 
 def test_a_text_is_checked_and_fixed_without_touching_the_disk(acme_tree):
@@ -28,3 +34,13 @@ def test_workers_that_cannot_be_forked_find_the_same(acme_tree):
     thread.join()
     assert len(reports[0].findings) == 2 and not reports[0].notes
     assert reports[0].findings == codemend.check_paths(jobs=1).findings
+
+
+def test_the_manuals_example_is_true(tree):
+    failed, attempted = doctest.testfile(str(DOCS / "python-api.md"), module_relative=False)
+    assert attempted and not failed
+
+
+def test_the_manual_lists_every_key():
+    listed = re.findall(r"(?m)^\| `([\w-]+)` \| \w+ \|", (DOCS / "configuration.md").read_text())
+    assert sorted(listed) == sorted(key.replace("_", "-") for key in KEYS)

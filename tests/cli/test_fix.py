@@ -1,4 +1,7 @@
 import os
+import random
+import shutil
+import subprocess
 
 import pytest
 
@@ -33,6 +36,16 @@ def test_a_diff_holds_exact_bytes_and_writes_nothing(acme_tree, cli):
         b"--- a.py\n+++ a.py\n@@ -1,3 +1,3 @@\n # coding: latin-1\r\n import acme\r\n"
         b"-acme.fetch('\xe9')\n\\ No newline at end of file\n+acme.get('\xe9')\n\\ No newline at end of file\n"
     )
+
+
+@pytest.mark.skipif(not shutil.which("patch"), reason="needs the patch program")
+def test_the_diff_of_a_long_file_gives_what_fixing_does(acme_tree, cli):
+    lines = random.Random(0).choices(["acme.fetch()", "acme.tau", "", "x = 1", "y = 2"], [1, 1, 9, 9, 9], k=900)
+    code = "\n".join(["import acme", *lines, *["acme.fetch()"] * 130, *["pass"] * 300])
+    folder = acme_tree({"my file.py": code, "twin.py": code})
+    subprocess.run(["patch", "-sp0"], input=cli("fix", "--unsafe", "--diff", "my file.py").data, check=True)
+    cli("fix", "--unsafe", "twin.py")
+    assert (folder / "my file.py").read_text() == (folder / "twin.py").read_text() != code
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,8 @@ _WITNESSES = {
     Witness.API: "the API of two releases",
     Witness.OVERRIDE: "an override",
 }
+_OWN = ("Before", "When", "After", "Fix")
+"""What is shown for every variant. The rest is shown only where it changes."""
 _COLOURS = {"Before": RED, "After": GREEN}
 
 
@@ -48,10 +50,13 @@ def run(args: argparse.Namespace) -> int:
     choice = project.versions.get(library)
     span = Span(choice.target, choice.floor) if choice else None
     print(pen(first.symbol, BOLD), pen(message_for(library, first, span)), sep="\n")
+    common: dict[str, str] = {}
     for _, rule in variants:
         print()
         for label, text in _facts(rule, choice, span):
-            print(f"  {label + ':':<10} {pen(text, _COLOURS.get(label))}")
+            if label in _OWN or common.get(label) != text:
+                common[label] = text
+                print(f"  {label + ':':<10} {pen(text, _COLOURS.get(label))}")
     return 0
 
 

@@ -64,7 +64,9 @@ def load_shelf(files: tuple[PackFile, ...]) -> tuple["Shelf", Inventory]:
             continue
         # The user cannot repair a library's pack, so a bad one does not stop the run.
         try:
-            packs += [_confined(pack, file.path, *file.distribution) for pack in read_packs(file.path)]
+            found = [_confined(pack, file.path, *file.distribution) for pack in read_packs(file.path)]
+            Shelf(found)  # Refuses a fork's pack for the modules of a library that we ship.
+            packs += found
         except CodemendError as error:
             notes.append(f"Left out {error}")
     shelf = Shelf(packs)

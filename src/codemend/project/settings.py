@@ -107,7 +107,8 @@ def _excluded(folder: Path, pattern: str) -> tuple[Path, str]:
 
 def _split(values: Iterable[str]) -> tuple[str, ...]:
     """Split at commas, but not at those within a symbol's brackets."""
-    return tuple(part.strip() for value in values for part in _SYMBOL.findall(value) if part.strip())
+    parts = (part.strip() for value in values for part in _SYMBOL.findall(value.replace('"', "'")))
+    return tuple(filter(None, parts))
 
 
 def _target(text: str) -> tuple[str, str]:

@@ -33,8 +33,8 @@ class Source:
     def offset(self, line: int, byte_column: int) -> int:
         """Convert a position that `ast` gives."""
         start = self.line_starts[line - 1]
-        prefix = self.text[start : start + byte_column]
-        if prefix.isascii():
+        # A string knows whether it is ASCII, so the usual case need not copy a long line for each node on it.
+        if self.text.isascii() or (prefix := self.text[start : start + byte_column]).isascii():
             return start + byte_column
         # ast counts columns in UTF-8 bytes, so an accent earlier on the line would shift the edit.
         return start + len(prefix.encode()[:byte_column].decode())
