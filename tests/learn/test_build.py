@@ -14,7 +14,8 @@ SHIM = NEW + "def load(path):\n    warnings.warn('load is deprecated', Deprecati
 
 
 def warning(message, signature="load(path)", condition="True"):
-    return f"def {signature}:\n    if {condition}:\n        warnings.warn({message!r}, FutureWarning)\n    return len(path)\n"
+    warn = f"warnings.warn({message!r}, FutureWarning)"
+    return f"def {signature}:\n    if {condition}:\n        {warn}\n    return len(path)\n"
 
 
 def lives(pack):
@@ -147,6 +148,18 @@ def test_a_parameter_that_moves_into_kwargs_is_not_removed(learn):
     before = "def load(path, cache=True): ..."
     assert not learn({"1.0": before, "2.0": "def load(path, **options): ..."}).rules
     assert lives(learn({"1.0": before, "2.0": "def load(path): ..."})) == {"acme.load(cache)": (None, "2.0", None)}
+
+
+def test_parameters_that_become_keyword_only_get_their_keyword(learn):
+    (rule,) = learn({"1.0": "def load(path, mode, size): ...", "2.0": "def load(path, *, mode, size): ..."}).rules
+    assert (rule.symbol, rule.removed) == ("acme.load(mode)", "2.0")
+    assert (rule.old, rule.new) == ("acme.load(path, mode, **rest)", "acme.load(path, mode=mode, **rest)")
+
+
+def test_a_note_replaces_one_word_with_another(learn):
+    text = "Deprecated `mode='U'` in `acme.load()`. Use `mode='r'` instead."
+    (rule,) = learn({"1.0": "def load(path, mode='r'): ..."}, ("1.0.0", text)).rules
+    assert (rule.symbol, rule.new, rule.proof) == ("acme.load(mode='U')", "acme.load(mode='r', **rest)", None)
 
 
 def test_an_alias_that_goes_is_proved(learn):

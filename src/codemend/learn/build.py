@@ -11,6 +11,7 @@ from codemend.catalog.typetext import parse_guard
 from codemend.catalog.vetting import names_used, objection
 from codemend.errors import CodemendError
 from codemend.learn.api import History, build_api
+from codemend.learn.calls import keyword_only_rules, noted_value_rules
 from codemend.learn.claims import Claims
 from codemend.learn.episodes import episodes
 from codemend.learn.grounding import Ground
@@ -37,9 +38,12 @@ def build_pack(library: str, surveys: Iterable[Survey], notes: Iterable[Note] = 
     reader = Reader(library)
     claims = Claims([*notes, *(note for survey in ordered for note in survey.notes)], ground, reader)
     found = episodes([survey.markers for survey in ordered], history)
-    marked = [rule for episode in found for rule in marked_rules(episode, ground, claims, reader)]
+    marked = [rule for e in found for rule in marked_rules(e, ground, claims, reader) if _is_valid(rule)]
+    calls = [*keyword_only_rules(history, marked), *noted_value_rules(history, claims, marked)]
     noted = noted_rules(ground, claims, (marker for survey in ordered for marker in survey.markers))
-    rules = _by_rank(filter(_is_valid, source) for source in (marked, departed_rules(ground, claims), noted))
+    rules = _by_rank(
+        [marked, *(filter(_is_valid, source) for source in (departed_rules(ground, claims), noted, calls))]
+    )
     vetted = _vetted(list(_without_repeats(rules, history)), {*ground.modules, *requires}, trusted=trusted)
     rules = [with_availability(rule, history) for rule in vetted]
     mentioned = [name for rule in rules for name in (rule.subject, *names_used(rule)) if ground.is_own(name)]

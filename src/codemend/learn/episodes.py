@@ -61,12 +61,13 @@ class Episode:
     def is_there(self, history: History, index: int) -> bool:
         """Whether a release's API has what was deprecated, so far as an API can tell."""
         marker, version = self.marker, history.versions[index]
-        if marker.what is What.POSITION:
-            signature = history.signature(self.path, version)
-            return signature is not None and marker.parameter in signature.positional
-        if marker.what in (What.VALUE, What.TYPE, What.DEFAULT) and not history.releases(self.path, marker.parameter):
+        signature = history.signature(self.path, version)
+        if marker.parameter is None or signature is None:
             return has(history, version, self.path)
-        return has(history, version, self.path, marker.parameter)
+        if marker.what is What.POSITION:
+            return marker.parameter in signature.positional
+        is_named = has(history, version, self.path, marker.parameter)
+        return is_named or (marker.what is not What.PARAMETER and signature.double_star is not None)
 
     @property
     def ends_in_refusal(self) -> bool | None:

@@ -12,12 +12,15 @@ from codemend.learn.grounding import Ground
 from codemend.learn.layout import STANDARD_LIBRARY
 from codemend.learn.markers.marker import Marker, Signal, Use, What
 from codemend.learn.prose import Advice, Reader, verdicts
-from codemend.learn.rewrites import callee, with_parameter, with_successor
+from codemend.learn.rewrites import with_parameter, with_successor, with_value
 from codemend.learn.timeline import Life, announced, happened, spelled
 from codemend.notes import ChangeKind
 
 _CHANGES = {What.VALUE: ChangeKind.VALUE, What.DEFAULT: ChangeKind.DEFAULT, What.POSITION: ChangeKind.POSITIONAL}
 _NOT_MEANT = re.compile(r"soft[- ]deprecat|discouraged", re.IGNORECASE)
+_ABOUT_A_USE = re.compile(
+    r"(?:\S+ ){0,3}(?:arguments?|parameters?|keywords?|passing|relying|overriding) ", re.IGNORECASE
+)
 _LIKELY = 0.5
 
 
@@ -29,7 +32,7 @@ def marked_rules(episode: Episode, ground: Ground, claims: Claims, reader: Reade
     upto = history.versions[episode.end] if episode.end < len(history.versions) else None
     agreeing = [claim for claim in claims.about(episode.path, marker.parameter, after, upto) if _agrees(claim, marker)]
     life = _life(episode, history, agreeing, is_shared=reader.library == STANDARD_LIBRARY)
-    if life.start is None or not (episode.warnings or episode.is_refused or _is_meant(episode, life, history, reader)):
+    if life.start is None or not _is_meant(episode, life, history, reader):
         return
     is_gone = life.removed in history.versions and not episode.is_there(history, history.versions.index(life.removed))
     witnesses = (*[Witness.NOTES] * bool(agreeing), Witness.MARKER, *[Witness.API] * is_gone)
@@ -102,24 +105,24 @@ def _advice(markers: list[Marker], claims: list[Claim], reader: Reader) -> Itera
 
 
 def _with_value(rule: Rule, marker: Marker, claims: list[Claim], reader: Reader, history: History) -> Rule:
-    """Add the value that replaces a deprecated one. One word for another is taken to be a renaming."""
     changes = [*reader.read_marker(marker).changes, *(claim.change for claim in claims if claim.change)]
-    values = (c.new for c in changes if c.kind is ChangeKind.VALUE and c.old == marker.value != c.new)
-    if not (value := next(filter(None, values), None)):
-        return rule
-    rule = replace(rule, replacement=f"{marker.subject}({marker.parameter}={value})")
-    is_plain = rule.old == f"{marker.subject}({marker.parameter}={marker.value}, **rest)" and len(marker.uses) == 1
-    if is_plain and value[0] == (marker.value or "")[0] == "'":
-        return replace(rule, new=f"{callee(marker.subject, history)}({marker.parameter}={value}, **rest)")
+    for change in changes:
+        if change.kind is ChangeKind.VALUE and change.new and change.old == marker.value != change.new:
+            rule = with_value(rule, replace(change, parameter=marker.parameter), history)
+            return rule if len(marker.uses) == 1 else replace(rule, new=None)
     return rule
 
 
 def _is_meant(episode: Episode, life: Life, history: History, reader: Reader) -> bool:
-    """Whether to believe a docstring or a stub with no warning behind it. Many are about one way to use a name."""
+    """Whether to believe a marker. A docstring or a stub with no warning behind it is often about one use of a name."""
     marker = episode.marker
+    if episode.is_refused or life.removed in history.versions:
+        return True
+    if episode.warnings:
+        return marker.what not in WHOLE or not _ABOUT_A_USE.match(marker.message)
     if life.until or _NOT_MEANT.search(marker.message):
         return False
-    if marker.signal is not Signal.DOCSTRING or life.removed in history.versions:
+    if marker.signal is not Signal.DOCSTRING:
         return True
     subject = (marker.subject.rpartition(".")[2], marker.parameter or "")
     found = verdicts(reader.read_marker(marker))
@@ -154,6 +157,8 @@ def _life(episode: Episode, history: History, claims: list[Claim], *, is_shared:
         end = next(index for index in horizon if not episode.is_there(history, index))
     elif episode.marker.what is What.DEFAULT:
         return Life(since, until=history.versions[end])
-    later = (index for index in horizon if index > max(end, episode.sightings[-1][0]))
+    later = (
+        index for index in horizon if index > max(end, episode.sightings[-1][0]) and episode.ends_in_refusal is None
+    )
     back = next((i for i in later if episode.is_there(history, i) and not episode.is_there(history, i - 1)), None)
     return Life(since, happened(history, end, removals), history.versions[back] if back else again)

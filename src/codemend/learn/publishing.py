@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
+from codemend.catalog.api import Kind
 from codemend.catalog.pattern import parse_pattern, parse_template
 from codemend.catalog.typetext import dotted
 from codemend.learn.api import History
@@ -25,7 +26,9 @@ def _homes(marker: Marker, history: History, version: str) -> list[str]:
     parent, _, leaf = subject.rpartition(".")
     place = definition(history, version, subject)
     if marker.what is What.MODULE:
-        return [subject] if is_public(subject) else history.public_paths(subject, version)
+        # A function that its package offers under the module's own name is not deprecated with it.
+        paths = [subject] if is_public(subject) else history.public_paths(subject, version)
+        return [path for path in paths if (item := history.item(path, version)) is None or item.kind is Kind.MODULE]
     if marker.what is What.ATTRIBUTE and place != subject and parent in history.lives:
         # What warns is this path, served by a `__getattr__`, and not the object that it leads to.
         owner = history.homes(parent, version)[:1] or [parent]

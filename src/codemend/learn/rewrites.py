@@ -18,6 +18,7 @@ from codemend.learn.api.snapshot import Standing
 from codemend.learn.grounding import Ground
 from codemend.learn.prose import Advice
 from codemend.learn.timeline import definition, has, release_of
+from codemend.notes import Change
 
 
 def with_successor(rule: Rule, advice: Iterable[Advice], ground: Ground) -> Rule:
@@ -54,6 +55,16 @@ def with_parameter(rule: Rule, parameter: str, advice: Iterable[Advice], history
             if rule.new or not (said.is_new_name and variable and len(pattern.keywords) == 1):
                 return rule
             return replace(rule, new=f"{callee(path, history)}({other}={variable}, **{pattern.rest})")
+    return rule
+
+
+def with_value(rule: Rule, change: Change, history: History) -> Rule:
+    """Give a rule about a value the one that replaces it. One word for another is taken to be a renaming."""
+    path, parameter = rule.subject, change.parameter
+    rule = replace(rule, replacement=f"{path}({parameter}={change.new})")
+    are_words = all(value and value.startswith("'") for value in (change.old, change.new))
+    if are_words and rule.old == f"{path}({parameter}={change.old}, **rest)":
+        return replace(rule, new=f"{callee(path, history)}({parameter}={change.new}, **rest)")
     return rule
 
 

@@ -78,6 +78,11 @@ def _is_in_force(claim: Claim, history: History) -> bool:
     return is_there and claim.is_deprecation and claim.is_plain and len(history.versions) - made <= 2 * _RECENT
 
 
+def is_internal(path: str) -> bool:
+    """Whether a path is public in form only."""
+    return not is_public(path) or _INTERNAL.search(path) is not None
+
+
 def _rule(
     path: str, parameter: str | None, life: Life, witnesses: tuple[Witness, ...], claims: list[Claim], ground: Ground
 ) -> Rule:
@@ -103,7 +108,7 @@ def _foretells(claim: Claim, departure: Departure, history: History) -> bool:
 def _is_plainly_gone(departure: Departure, history: History) -> bool:
     """Whether it was a `def`, a `class` or an export, in a place where the source shows all that there is."""
     item = history.item(departure.path, departure.last)
-    if departure.dynamic or item is None or item.unread or _INTERNAL.search(departure.path):
+    if departure.dynamic or item is None or item.unread or is_internal(departure.path):
         return False
     if item.kind is Kind.MODULE:
         return definition(history, departure.last, departure.path) == departure.path

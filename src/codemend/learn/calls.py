@@ -1,0 +1,56 @@
+"""Rules for ways to call a function that no marker shows: by position, or with some value."""
+
+from collections.abc import Collection, Iterator
+from itertools import pairwise
+
+from codemend.catalog.pattern import parse_pattern
+from codemend.catalog.rule import Rule, Witness
+from codemend.catalog.signature import Signature, parse_signature
+from codemend.catalog.versions import reached
+from codemend.learn.api import History, build_api
+from codemend.learn.claims import Claims
+from codemend.learn.rewrites import callee, with_value
+from codemend.learn.timeline import has, release_of
+from codemend.learn.unmarked import is_internal
+from codemend.notes import ChangeKind
+
+
+def keyword_only_rules(history: History, marked: Collection[Rule]) -> Iterator[Rule]:
+    """Yield a rule for each function whose later parameters became keyword-only for good, with no warning first."""
+    warned = {rule.subject for rule in marked if parse_pattern(rule.old).positional}
+    for listed, entry in build_api(history).entries.items():
+        for (_, earlier), (version, later) in pairwise(entry.signatures):
+            before, after = parse_signature(earlier), parse_signature(later)
+            if not _is_cut_short(before, after) or not _is_cut_short(before, parse_signature(entry.signatures[-1][1])):
+                continue
+            *kept, name = before.positional[: len(after.positional) + 1]
+            for path in history.homes(listed, version):
+                if path not in warned and not is_internal(path) and history.signature(path, version) == after:
+                    leading = "".join(f"{parameter}, " for parameter in kept)
+                    new = f"{callee(path, history)}({leading}{name}={name}, **rest)"
+                    old = f"{path}({leading}{name}, **rest)"
+                    yield Rule(f"{path}({name})", old, new, removed=version, witnesses=(Witness.API,))
+
+
+def _is_cut_short(before: Signature, after: Signature) -> bool:
+    count = len(after.positional)
+    is_prefix = before.positional[:count] == after.positional and not (before.star or after.star)
+    return is_prefix and not set(before.positional[count : count + 1]).isdisjoint(after.keyword_only)
+
+
+def noted_value_rules(history: History, claims: Claims, marked: Collection[Rule]) -> Iterator[Rule]:
+    """Yield a rule for each word that a note deprecates as a parameter's value, in favour of another word."""
+    known = {rule.symbol for rule in marked}
+    for claim in claims:
+        change, version = claim.change, claim.version
+        if not (change and version and claim.is_asserted and change.kind is ChangeKind.VALUE):
+            continue
+        are_words = all(value and value.startswith("'") for value in (change.old, change.new))
+        # What a value meant before the oldest release cannot be checked, and it may mean something else by now.
+        release = history.versions[release_of(history, version)]
+        is_there = reached(version, history.versions[0]) and has(history, release, claim.path, claim.parameter or "")
+        use = f"{claim.path}({claim.parameter}={change.old}"
+        if are_words and is_there and claim.is_deprecation and change.old != change.new and f"{use})" not in known:
+            known.add(f"{use})")
+            rule = Rule(f"{use})", f"{use}, **rest)", since=version, witnesses=(Witness.NOTES,), url=claim.note.url)
+            yield with_value(rule, change, history)
