@@ -33,8 +33,9 @@ def statements(body: Sequence[ast.stmt], python: PythonVersion | None) -> Iterat
                 yield from statements(node.orelse, python)
             case ast.If(test):
                 holds = _decide(test, python)
-                yield from statements([] if holds is True else node.orelse, python)
-                yield from statements([] if holds is False else node.body, python)
+                branches = [[] if holds is True else node.orelse, [] if holds is False else node.body]
+                for branch in reversed(branches) if _is_for_windows(test) else branches:
+                    yield from statements(branch, python)
             case ast.Try():
                 fallbacks = [inner for handler in node.handlers for inner in handler.body]
                 yield from statements([*fallbacks, *node.body, *node.orelse, *node.finalbody], python)
@@ -42,6 +43,13 @@ def statements(body: Sequence[ast.stmt], python: PythonVersion | None) -> Iterat
                 yield from statements(node.body, python)
             case _:
                 yield node, False
+
+
+def _is_for_windows(test: ast.expr) -> bool:
+    match test:
+        case ast.Compare(_, [ast.Eq()], [ast.Constant("win32" | "nt")]):
+            return True
+    return False
 
 
 def _decide(test: ast.expr, python: PythonVersion | None) -> bool | None:

@@ -14,7 +14,7 @@ _SOURCE_FOLDERS = ("src/", "lib/", "Lib/", "python/")
 _NEVER = {"tests", "conftest", "examples", "_examples", "__main__", "__pycache__", "benchmarks"}
 _VENDORED = {"_vendor", "_vendored", "vendor", "vendored", "extern", "externals", "_external", "third_party"}
 _CHORES = {"test", "doc", "docs", "example", "tools", "scripts", "setup", "noxfile", "versioneer", "build", "venv"}
-_APPLICATIONS = {"idlelib", "turtledemo", "pydoc_data", "__phello__", "__hello__"}
+_NOT_STANDARD = {"idlelib", "turtledemo", "pydoc_data", "__phello__", "__hello__", "typing_extensions"}
 
 
 def find_modules(release: Release) -> dict[str, dict[str, str]]:
@@ -66,7 +66,7 @@ def _root(release: Release, paths: list[str]) -> str:
 def _top_levels(release: Release, root: str, found: dict[str, dict[str, str]]) -> set[str]:
     names = {name.partition(".")[0] for name in found}
     if release.library == STANDARD_LIBRARY:
-        return names - _APPLICATIONS
+        return names - _NOT_STANDARD
     if root or _is_installed(release):
         return names
     # The root of a project also holds its scripts, so take what bears its name, else its packages.

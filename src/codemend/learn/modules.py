@@ -258,13 +258,21 @@ class Modules(Mapping[str, Module]):
             return (cls,)
         if node not in self._orders:
             self._orders[node] = (cls,)
-            written = [base.value if isinstance(base, ast.Subscript) else base for base in node.bases]
-            bases = filter(None, (self._base(cls, cls.scope, base) for base in written))
+            bases = [found for base in node.bases for found in self._bases(cls, cls.scope, base)]
             line = [ancestor for base in bases if base.path != "builtins.object" for ancestor in self.mro(base)]
             # Keeping the last mention of each puts a shared ancestor after all of its subclasses.
             last = {ancestor.path: ancestor for ancestor in reversed(line) if ancestor.path != cls.path}
             self._orders[node] = (cls, *reversed(last.values()))
         return self._orders[node]
+
+    def _bases(self, cls: Definition, scope: Namespace, base: ast.expr) -> list[Definition]:
+        if not isinstance(base, ast.Call):
+            found = self._base(cls, scope, base.value if isinstance(base, ast.Subscript) else base)
+            return [found] if found else []
+        # A base that is made on the spot is made from the classes that the call names, apart from a metaclass.
+        named = (self._base(cls, scope, part) for part in (getattr(base.func, "value", base.func), *base.args))
+        classes = [found for found in named if found and isinstance(found.node, ast.ClassDef)]
+        return [found for found in classes if self.mro(found)[-1].path not in ("builtins.type", "abc.ABCMeta")]
 
     def _base(self, cls: Definition, scope: Namespace, base: ast.expr) -> Definition | None:
         found = self.lookup(scope, base, stubs=scope.stub)

@@ -78,6 +78,9 @@ def compare(shelf: Shelf, library: str, observations: Observations) -> Iterator[
     entries = shelf.pack(library).api.entries
     watched = {_last(path) for path, entry in entries.items() if entry.kind == "class" and "._" not in path}
     watched -= {"bool", "str", "int", "float", "object"}
+    owners = {path.rpartition(".")[0] for path in entries if not _last(path).startswith("_")}
+    # A class with no public member of its own is another name for its bases, or a stand-in for one.
+    meanings = {path: (path, *entry.bases[:3]) for path, entry in entries.items() if path not in owners}
     for text, seen in observations:
         if not seen:
             continue
@@ -89,12 +92,13 @@ def compare(shelf: Shelf, library: str, observations: Observations) -> Iterator[
             assert isinstance(node, ast.expr)
             type_ = resolver.value_of(node, place)
             said = [option.cls for option in type_.options if isinstance(option, Instance)]
+            meant = [name for cls in said for name in meanings.get(cls, (cls,))]
             for ancestry in seen.get(type_probe.position(node), ()) if len(said) == len(type_.options) else ():
                 if ancestry[0] in watched or any(shelf.owner(cls) == library for cls in said):
                     receiver = getattr(node, "func", None) or getattr(node, "value", None) or vars(node)["left"]
                     cause = _cause(node, resolver.type_of(receiver, place))
                     yield Comparison(
-                        _verdict(type_, said, ancestry), cause, ast.unparse(node), tuple(said), ancestry[0]
+                        _verdict(type_, meant, ancestry), cause, ast.unparse(node), tuple(said), ancestry[0]
                     )
 
 

@@ -23,7 +23,9 @@ from typing import Any, NoReturn
 SECONDS_A_STATEMENT = 2
 
 _CUSTOMARY_IMPORTS = {"np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot", "nx": "networkx"}
-_REACHES_OUT = re.compile(r"fetch_|download|urlopen|https?:|s3:|clipboard|datasets\.(?:face|ascent|electro)|\.test\(")
+_REACHES_OUT = re.compile(
+    r"fetch_|download|urlopen|https?:|s3:|/tmp|clipboard|datasets\.(?:face|ascent|electro)|\.test\("
+)
 _SIDE_EFFECTS = ("socket.", "subprocess.Popen", "os.system", "os.fork", "os.exec", "os.posix_spawn", "webbrowser.")
 
 

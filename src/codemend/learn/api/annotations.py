@@ -8,7 +8,7 @@ from codemend.catalog.api import Case, Kind
 from codemend.catalog.signature import Signature
 from codemend.catalog.typetext import dotted
 from codemend.learn.api.survey import Subject, Survey
-from codemend.learn.api.syntax import decorators, last_name, parameters, signature_of, widest
+from codemend.learn.api.syntax import last_name, parameters, signature_of, widest
 from codemend.learn.api.unions import ANY, BUILTINS, Type, generic, is_known, spell, union
 from codemend.learn.bindings import Function, assigned_value
 from codemend.learn.modules import Namespace
@@ -21,6 +21,8 @@ _SPELLINGS = {
     **{name: name for name in BUILTINS},
     **{name.title(): name for name in ("list", "tuple", "dict", "set", "type")},
     **dict.fromkeys(["Iterator", "Iterable", "Generator", "Sequence", "Collection", "ValuesView"], "Iterator"),
+    # The engine enters an iterator as `contextmanager` would.
+    "ContextManager": "Iterator",
     **dict.fromkeys(["TypeGuard", "TypeIs"], "bool"),
     **dict.fromkeys(["LiteralString", "Text"], "str"),
     **{"type": "type", "Self": "Self"},
@@ -118,7 +120,7 @@ class Annotations:
 
     def returned(self, function: Function, *, bound: bool) -> Type:
         """Return what a function is annotated to give."""
-        if isinstance(function, ast.AsyncFunctionDef) or any("contextmanager" in d for d in decorators(function)):
+        if isinstance(function, ast.AsyncFunctionDef):
             return ANY
         first = parameters(function)[:1] if bound else []
         variable = first[0].annotation if first else None

@@ -21,7 +21,7 @@ class Departure:
     """The last release that has it."""
     removed: str
     dynamic: bool
-    """Whether it could be there unseen, because its container makes members or its function takes `**kwargs`."""
+    """Whether it could be there unseen, as its container makes members, it takes `**kwargs`, or it is compiled."""
     exported: bool
     """Whether the library clearly offered it (or its class), in `__all__` or through a package."""
 
@@ -33,20 +33,21 @@ def departures(history: History) -> list[Departure]:
         later = history.paths[index + 1 :]
         last, removed = history.versions[index : index + 2]
         for path, definition, exported in _offers(history, history.paths[index]):
-            successor = history.locate(path, later[0])
+            item, successor = history.paths[index].item(definition), history.locate(path, later[0])
             if successor is None:
                 parent = path.rpartition(".")[0]
                 if (not parent or history.locate(parent, later[0])) and not any(history.locate(path, p) for p in later):
-                    is_module = history.paths[index].item(definition).kind is Kind.MODULE and definition == path
-                    dynamic = not is_module and history.container(path, later[0]).dynamic
+                    is_module = item.kind is Kind.MODULE and definition == path
+                    dynamic = not is_module and (item.compiled or history.container(path, later[0]).dynamic)
                     found.setdefault((path, None), Departure(path, None, last, removed, dynamic, exported))
                 continue
-            old, new = history.paths[index].item(definition).signature, later[0].item(successor).signature
+            old, new = item.signature, later[0].item(successor).signature
             if old and new is not None and old != new and history.canonical(path) == path:
                 before, after = parse_signature(old), parse_signature(new)
                 for name in (*before.positional[before.positional_only :], *before.keyword_only):
                     if is_public(name) and history.releases(path, name)[-1:] == (last,):
-                        departure = Departure(path, name, last, removed, after.double_star is not None, exported)
+                        dynamic = after.double_star is not None or item.compiled or later[0].item(successor).compiled
+                        departure = Departure(path, name, last, removed, dynamic, exported)
                         found.setdefault((path, name), departure)
     return sorted(found.values(), key=lambda departure: (departure.path, departure.parameter or ""))
 

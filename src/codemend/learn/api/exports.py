@@ -45,7 +45,9 @@ def _offered(modules: Modules, space: Namespace) -> Iterator[tuple[str, Standing
         if source == "builtins" and binding.imported[1] and module.is_package and name not in used:
             yield name, Standing.DEFINED
             continue
-        if source.partition(".")[0] not in modules or (modules.python and binding.imported[1] is None):
+        is_plain_import = binding.imported[1] is None and (modules.python or source == module.name)
+        if source.partition(".")[0] not in modules or is_plain_import:
+            yield name, Standing.BORROWED
             continue
         gathered = module.is_package and f"{source}.".startswith(f"{module.name}.")
         hidden_home = not is_public(source) and (gathered or binding.starred or space.stub)
@@ -53,6 +55,8 @@ def _offered(modules: Modules, space: Namespace) -> Iterator[tuple[str, Standing
             yield name, Standing.EXPORTED
         elif gathered or _is_reached_for(modules, space, name):
             yield name, Standing.INCIDENTAL
+        else:
+            yield name, Standing.BORROWED
 
 
 def _is_reached_for(modules: Modules, space: Namespace, name: str) -> bool:
@@ -90,6 +94,22 @@ def _table(package: str, table: ast.expr) -> Iterator[tuple[str, str]]:
                 case ast.Constant(str(member)), ast.Constant(str(home)) if re.fullmatch(r"\.?\w[\w.]*", home):
                     yield member, resolve_name(home, package)
                     yield member, f"{package}.{home}"
+
+
+def is_attached(modules: Modules, name: str) -> bool:
+    """Whether a module's parent imports it, at once or on request."""
+    parent, _, child = name.rpartition(".")
+    space = modules.namespace(parent) if parent else None
+    if not space or space.stub:
+        return False
+    if "__getattr__" in space.bindings and re.search(rf"[\"']{child}[\"']".encode(), space.module.source):
+        return True
+    for member, binding in space.bindings.items():
+        plain = [alias.name for b in binding.history() if isinstance(b.node, ast.Import) for alias in b.node.names]
+        loaded = [*plain, *(binding.imported or ())[:1]]
+        if not binding.typing_only and (member == child or any(f"{m}.".startswith(f"{name}.") for m in loaded)):
+            return True
+    return False
 
 
 def warns_on_import(modules: Modules, name: str) -> bool:

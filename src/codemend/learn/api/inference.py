@@ -33,6 +33,7 @@ _DISPLAYS: dict[type[ast.expr], str] = {
     ast.JoinedStr: "str",
 }
 _MAX_DEPTH = 40
+_MAX_ITEMS = 6
 
 
 @dataclass(frozen=True)
@@ -124,8 +125,7 @@ class Inference:
         for store in subject.stores:
             if store.annotation:
                 return Annotations(self._survey, store.scope).read(store.annotation)
-            frame = self._frame(store.scope, store.function, subject.owner) if store.function else _Frame(store.scope)
-            types.append(self._value(store.value, frame) if store.function else ANY)
+            types.append(self._value(store.value, self._frame(store.scope, store.function, subject.owner)))
         return union(types)
 
     def _undescribed(self, type_: Type, subject: Subject) -> Type:
@@ -145,7 +145,9 @@ class Inference:
         if any(last_name(dotted(argument) or "") == function.name for argument in given) and not frame.owner:
             return ANY
         returned = (node.value for node in nodes if isinstance(node, ast.Return) and node.value)
-        return union(self._value(value, frame) for value in returned)
+        found = union(self._value(value, frame) for value in returned if dotted(value) != "NotImplemented")
+        # Where an annotation leaves the type open, the one branch that can be followed is seldom the usual one.
+        return ANY if function.returns and "Any" in found else found
 
     def _frame(self, scope: Namespace, function: Function, owner: Subject | None) -> _Frame:
         if function not in self._frames:
@@ -153,6 +155,10 @@ class Inference:
             frame = self._frames[function] = _Frame(module, owner, assigned=_assignments(function))
             frame.declared = {arg.arg: arg.annotation for arg in parameters(function)}
             frame.declared |= {arg.arg: None for arg in (function.args.vararg, function.args.kwarg) if arg}
+            names = [arg.arg for arg in (*function.args.posonlyargs, *function.args.args)]
+            for name, default in zip(reversed(names), reversed(function.args.defaults), strict=False):
+                if dotted(default) and dotted(default) != name and not frame.declared[name]:
+                    frame.assigned.setdefault(name, []).append(default)
             marks = decorators(function)
             if owner and parameters(function) and "staticmethod" not in marks:
                 on_class = "classmethod" in marks or function.name == "__new__"
@@ -173,7 +179,7 @@ class Inference:
                 name = type(value).__name__
                 return ("None",) if value is None else (name,) if name in BUILTINS else ANY
             case ast.Tuple(items):
-                spread = any(isinstance(item, ast.Starred) for item in items)
+                spread = len(items) > _MAX_ITEMS or any(isinstance(item, ast.Starred) for item in items)
                 return ("tuple",) if spread else generic("tuple", *(self._value(item, frame) for item in items))
             case ast.IfExp(_, body, orelse):
                 return union([self._value(body, frame), self._value(orelse, frame)])

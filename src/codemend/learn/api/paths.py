@@ -51,6 +51,8 @@ class Paths:
             ):
                 continue
             standing = max(container.standings.get(name, 0), outer.standing)
+            if standing == Standing.BORROWED:
+                continue
             route = self.routes[inner] = Route(definition, standing, outer.warns or item.warns)
             # A module that is offered under another name, as `os.path` is, has paths of its own.
             renamed = item.kind is Kind.MODULE and (last_name(definition) != name or not is_public(definition))

@@ -8,7 +8,7 @@ from codemend.catalog.signature import Signature
 from codemend.catalog.typetext import dotted
 from codemend.learn.api import exports, syntax
 from codemend.learn.api.inference import Inference
-from codemend.learn.api.snapshot import Item, Snapshot
+from codemend.learn.api.snapshot import Item, Snapshot, Standing
 from codemend.learn.api.survey import Subject, Survey
 from codemend.learn.api.unions import is_known, paths_in, spell
 from codemend.learn.api.usage import learn_names, learn_nicknames
@@ -33,7 +33,8 @@ def read_snapshot(modules: Modules) -> Snapshot:
         if subject.path not in items and (survey.is_own(subject.path) or subject.is_module):
             item = items[subject.path] = _describe(survey, inference, subject)
             types = " ".join([item.type or "", *(f"{case.type} {case.when}".replace("'", " ") for case in item.cases)])
-            reached = [*item.members.values(), *item.bases, *paths_in(types)]
+            members = (path for name, path in item.members.items() if item.standings.get(name) != Standing.BORROWED)
+            reached = [*members, *item.bases, *paths_in(types)]
             pending += filter(None, map(survey.subjects.get, reached))
     nicknames = learn_nicknames(modules)
     names = {word: path for word, path in learn_names(survey, inference, nicknames).items() if path in items}
@@ -57,6 +58,7 @@ def _describe(survey: Survey, inference: Inference, subject: Subject) -> Item:
         typing.cases,
         typing.basis,
         None if signature is None or (kind is Kind.VALUE and not method) else str(signature),
+        compiled=not subject.source and not subject.stores and not subject.origin,
         origin=origin.path if origin and origin.kind is not Kind.CLASS else None,
     )
 
@@ -73,6 +75,7 @@ def _module(survey: Survey, subject: Subject) -> Item:
         standings={member: int(standing) for member, standing in survey.standings[name].items() if standing},
         dynamic=generates or partial or "__getattr__" in space.bindings,
         unread=generates and not modules[name].stub,
+        attached=exports.is_attached(modules, name),
         warns=exports.warns_on_import(modules, name),
     )
 
@@ -86,6 +89,7 @@ def _class(survey: Survey, cls: Subject) -> Item:
         bases=tuple(base.path for base in survey.mro(cls)[1:]),
         members={name: found.path for name, found in members.items() if name[0] != "_" or _PROTOCOL.fullmatch(name)},
         dynamic=any(_is_dynamic(survey, ancestor) for ancestor in survey.mro(cls)),
+        compiled=not cls.source,
         unread=any(survey.is_own(ancestor.path) and not ancestor.definitions for ancestor in survey.mro(cls)),
     )
 

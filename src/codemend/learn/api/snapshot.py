@@ -24,6 +24,8 @@ class Standing(enum.IntEnum):
     """Imported for the module's own use."""
     WARNED = 4
     """Served by the module's `__getattr__`, which gives warnings."""
+    BORROWED = 5
+    """Imported where nobody would look for it. It is there, but it is no path to offer."""
 
 
 class Basis(enum.IntEnum):
@@ -55,6 +57,10 @@ class Item:
     """Whether it may make further members at run time."""
     unread: bool = False
     """Whether it is compiled or generated with no stub, so that even ordinary members may be missing."""
+    compiled: bool = False
+    """Whether only a stub or an added docstring describes it. These change for other reasons than the API."""
+    attached: bool = False
+    """Whether importing its parent is enough to reach the module."""
     warns: bool = False
     """Whether importing the module gives a warning."""
 

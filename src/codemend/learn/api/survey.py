@@ -18,10 +18,10 @@ _PLUMBING = ("typing.", "typing_extensions.", "abc.ABC", "builtins.object")
 
 @dataclass(frozen=True)
 class Store:
-    """An assignment to an attribute of `self`, or of a class from outside it."""
+    """An assignment to an attribute of `self`."""
 
     scope: Namespace
-    function: Function | None
+    function: Function
     value: ast.expr | None
     annotation: ast.expr | None = None
 
@@ -182,17 +182,19 @@ class Survey:
                 standings[last_name(child)] = Standing.EXPORTED
                 yield last_name(child), self.module(child)
         module = Definition(name, is_module=True)
+        space = self.modules.namespace(name)
         offered = exports.offered(self.modules, name)
         for member, standing in offered.items():
             source = self.modules.member(module, member)
             if source and source.path != f"{name}.{member}" * source.is_module:
                 subject = self._pair(source, self.modules.member(module, member, stubs=True))
-                if self.is_own(subject.path) or standing is not Standing.INCIDENTAL:
-                    standings[member] = standing
-                    yield member, subject
-        bindings = self.modules.namespace(name).bindings
+                # A star import also brings whatever the other module imported.
+                stray = subject.path in self.modules.top_levels or not self.is_own(subject.path)
+                stray &= member not in (space.listed or ()) and standing is not Standing.DEFINED
+                standings[member] = Standing.BORROWED if stray else standing
+                yield member, subject
         for member, found, standing in exports.lazy_names(self.modules, name):
-            if member not in bindings:
+            if member not in space.bindings:
                 standings[member] = offered.get(member, standing)
                 yield member, self.subject(found)
 
@@ -258,16 +260,22 @@ class Survey:
     def _attach(self, scope: Namespace, node: ast.stmt) -> None:
         """Record `Class.name = value`, `setattr(Class, "name", value)` and `add_doc("module", "name", doc)`."""
         match node:
-            case ast.Assign([ast.Attribute(target, name)], value) | ast.Expr(
-                ast.Call(ast.Name("setattr"), [target, ast.Constant(str(name)), value])
-            ):
-                cls = self.lookup(scope, target)
-                if cls and cls.kind is Kind.CLASS and not self.member(cls, name):
-                    cls.added[name] = self._borrowed(cls, name, self.lookup(scope, value))
-                    cls.added[name].stores.append(Store(scope, None, value))
+            case ast.Assign(targets, value):
+                for attribute in (target for target in targets if isinstance(target, ast.Attribute)):
+                    self._set(scope, attribute.value, attribute.attr, value)
+            case ast.Expr(ast.Call(ast.Name("setattr"), [target, ast.Constant(str(name)), value])):
+                self._set(scope, target, name, value)
             case ast.Expr(ast.Call(helper, [ast.Constant(str(module)), ast.Constant(str(name)), text])):
                 if "doc" in (dotted(helper) or "") and module in self.modules:
                     self._document(module, name, text)
+
+    def _set(self, scope: Namespace, target: ast.expr, name: str, value: ast.expr) -> None:
+        owner = self.lookup(scope, target)
+        if owner and owner.kind is Kind.CLASS and not self.member(owner, name):
+            owner.added[name] = self._borrowed(owner, name, self.lookup(scope, value))
+        elif owner and owner.is_module and exports.is_public(name) and not self.member(owner, name):
+            path = f"{owner.path}.{name}"
+            owner.added[name] = self.subjects.setdefault(path, Subject(path))
 
     def _document(self, module: str, name: str, text: ast.expr) -> None:
         found = self.modules.find(f"{module}.{name}")

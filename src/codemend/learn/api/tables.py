@@ -23,7 +23,7 @@ def build_api(history: History, keep: Iterable[str] = ()) -> Api:
     entries = tables.entries
     for key, aliases in history.aliases.items():
         for alias in aliases[1:] if key in entries else ():
-            if history.canonical(parent := alias.rpartition(".")[0]) == parent and not _is_stale(history, alias):
+            if history.canonical(parent := alias.rpartition(".")[0]) == parent and not _is_obscure(history, alias):
                 entries[alias] = Entry(Kind.ALIAS, target=key)
     return Api(dict(sorted(entries.items())))
 
@@ -34,8 +34,8 @@ def _is_offered(history: History, key: str) -> bool:
     return any(history.paths[index].routes[key].standing < Standing.UNLISTED for index in history.lives[key])
 
 
-def _is_stale(history: History, alias: str) -> bool:
-    """Whether a module once imported the name for its own use, and no longer does."""
+def _is_obscure(history: History, alias: str) -> bool:
+    """Whether it is only ever an import in a deep module."""
     life = history.lives[alias]
     incidental = all(history.paths[index].routes[alias].standing == Standing.INCIDENTAL for index in life)
     return incidental and alias.count(".") > 2
@@ -64,7 +64,8 @@ class _Tables:
             if key in self.entries:
                 continue
             series = [self._definition(key, paths) for paths in self._history.paths]
-            if not any(series) or (key not in self._history.lives and self._latest(series)[1].kind is not Kind.CLASS):
+            is_hidden_class = any(paths.item(key).kind is Kind.CLASS for paths in self._history.paths)
+            if not any(series) or not (key in self._history.lives or is_hidden_class):
                 continue
             self._add(key, series)
             if self.entries[key].kind is Kind.CLASS:
@@ -72,7 +73,7 @@ class _Tables:
 
     def _definition(self, key: str, paths: Paths) -> str | None:
         routes = (paths.routes[alias] for alias in self._history.aliases.get(key, ()) if alias in paths.routes)
-        return next((route.definition for route in routes), key if key in paths.items else None)
+        return next((route.definition for route in routes), None) or paths.locate(key)
 
     def _present(self, series: Series) -> Iterator[tuple[Paths, str, Item]]:
         """Yield from the newest release back."""
@@ -101,6 +102,9 @@ class _Tables:
             added=history.arrival(key, seen[0]),
             removed=history.versions[seen[-1] + 1] if seen[-1] + 1 < len(series) else None,
         )
+        if kind is Kind.MODULE:
+            attached = all(definition != key or item.attached for _, definition, item in self._present(series))
+            entry = replace(entry, attached=attached)
         called = (Kind.FUNCTION, Kind.METHOD)
         typed = [(paths, item) for paths, _, item in self._present(series) if item.type]
         typed = [(paths, item) for paths, item in typed if (item.kind in called) == (kind in called)]
