@@ -25,12 +25,14 @@ _BECOMES_KEYWORD = re.compile(
     r"\b(?:become|becomes|be|other|make|made|makes)(?: \S+){0,6} keyword-only|\bpassing to (?:the )?parameters?\b"
 )
 _DEFAULT_CHANGES = re.compile(
-    r"\bdefault (?:\S+ ){0,30}?(?:change|modal be (?!removed)|deprecated)|\b(?:change|deprecated?) (?:\S+ ){0,3}default\b"
+    r"\bdefault (?:\S+ ){0,30}?(?:change|modal be (?!removed)|deprecated)"
+    r"|\b(?:change|deprecated?) (?:\S+ ){0,3}default\b"
     r"|\b(?:modal|other) default to\b"
 )
 _NOT_A_CHANGE = re.compile(r"^(?:\S+ )?(?:fix|undo)\b|\bnot (?:other |be )?deprecated\b")
 _CONDITIONAL = re.compile(
-    r"\b(?:behavior|return|raise|when(?! release| `)|to not)\b.*\bdeprecated\b|\bdeprecated? (?:\S+ ){0,2}(?:behavior|return)\b"
+    r"\b(?:behavior|return|raise|when(?! release| `)|to not)\b.*\bdeprecated\b"
+    r"|\bdeprecated? (?:\S+ ){0,2}(?:behavior|return)\b"
 )
 _NEW_CUE = re.compile(r"\b(?:use(?! of)|favor|alternative|(?:replaced|renamed|change|maps|deprecated) to|set it to)\b")
 _OLD_CUE = re.compile(r"\binstead (?:of|other)\b")
@@ -179,12 +181,14 @@ def _positional(sentence: _Sentence, subject: str | None) -> Iterator[Change]:
         if token.form in (Form.SPAN, Form.QUOTED) and token.text.strip("'\"").isidentifier()
     )
     named = [name for at, name in sentence.parameters.items() if at < cut]
-    for parameter in named or [subject]:
+    parameters: Sequence[str | None] = named
+    for parameter in parameters or [subject]:
         yield Change(ChangeKind.POSITIONAL, None, parameter, exempt=() if parameter else exempt)
 
 
 def _defaults(sentence: _Sentence, subject: str | None) -> Iterator[Change]:
-    olds, news = [], []
+    olds: list[str] = []
+    news: list[str] = []
     side = olds if re.search(_GONE, sentence.text) and "change" not in sentence.words else news
     values = {value.token: value for value in sentence.values}
     for at, token in enumerate(sentence.tokens):

@@ -35,7 +35,8 @@ _REACH = 12
 """How many tokens to either side of a list are searched for its cues."""
 
 
-def _looks(text: str) -> str:
+def looks(text: str) -> str:
+    """Name the style of an identifier or a piece of code, such as `snake` or `title`."""
     match = _LOOKS.fullmatch(text)
     return (match and match.lastgroup) or ""
 
@@ -44,7 +45,7 @@ def _shape(mention: Mention) -> str:
     """Sum a name up as, say, `title.snake()`."""
     *owners, leaf = mention.path.split(".")
     ending = "(x)" if mention.args else "()" if mention.called else "=" * (mention.value is not None)
-    return f"{_looks(owners[-1]) + '.' if owners else ''}{_looks(leaf)}{ending}"
+    return f"{looks(owners[-1]) + '.' if owners else ''}{looks(leaf)}{ending}"
 
 
 def _origin(mention: Mention, library: str) -> str:
@@ -79,6 +80,7 @@ class Features:
         self.shapes = [_shape(mention) for mention in mentions]
         self.leaves = [mention.path.rpartition(".")[2] for mention in mentions]
         self.pieces = [name_pieces(leaf) for leaf in self.leaves]
+        self.lists = self._lists()
         self.names = dict(zip((mention.token for mention in mentions), self._names(), strict=True))
 
     def _names(self) -> Iterator[list[str]]:
@@ -89,6 +91,7 @@ class Features:
         args = {arg for mention in mentions for arg in mention.args}
         called = {mention.path.rpartition(".")[2] for mention in mentions if mention.called}
         longest = {m.path.rpartition(".")[2]: m.path for m in sorted(mentions, key=lambda m: len(m.path))}
+        has_markup = any(token.form is Form.SPAN for token in self.passage.tokens)
         seen: set[str] = set()
         pieces: set[str] = set()
         for mention, shape, own_pieces in zip(mentions, self.shapes, self.pieces, strict=True):
@@ -99,6 +102,8 @@ class Features:
             inside = written.partition("(")[2]
             facts = {
                 "string": written[0] in "'\"",
+                "unmarked-among-marked": has_markup and self.passage.tokens[mention.token].form is not Form.SPAN,
+                "continued": written[0] == "." and "." in mention.path,
                 "starred": written[0] == "*",
                 "decorator": written[0] == "@",
                 "import": " import " in f" {written}",
@@ -122,7 +127,7 @@ class Features:
             }
             yield [
                 f"shape={shape}",
-                f"leaf={_looks(leaf)}",
+                f"leaf={looks(leaf)}",
                 f"origin={_origin(mention, library)}",
                 f"verb={verb[1] if verb else ''}",
                 *(fact for fact, holds in facts.items() if holds),
@@ -139,7 +144,7 @@ class Features:
                 found = [f"w={word}", f"class={token.word_class}", f"stem={word[:5]}", f"end={word[-2:]}", case]
                 yield found + ["maybe-name"] * (index in self.names)
             elif word == "`":
-                yield [token.form, *(self.names.get(index) or [f"code={_looks(token.text)}"])]
+                yield [token.form, *(self.names.get(index) or [f"code={looks(token.text)}"])]
             else:
                 yield [token.form, f"w={word}"]
 
@@ -147,7 +152,8 @@ class Features:
         """Describe each mention by its neighbours, and by those of the list that it is in."""
         words, classes = ["^"] * 3 + self.words + ["$"] * 3, ["^"] * 3 + self.classes + ["$"] * 3
         anaphors = self._anaphors()
-        for mention, (first, last) in zip(self.passage.mentions, self._lists(), strict=True):
+        going = {at for at, kind in zip(self.passage.sentences, self.classes, strict=True) if kind in GONE_WORDS}
+        for mention, (first, last) in zip(self.passage.mentions, self.lists, strict=True):
             at, start, end = mention.token + 3, first + 3, last + 4
             form = self.passage.tokens[mention.token].form
             left, right = self._cues(first, -1), self._cues(last, 1)
@@ -167,6 +173,7 @@ class Features:
                 f"m:links={links[0]}|{links[1]}",
                 f"m:kinds={kinds[0]}|{kinds[1]}",
                 f"m:anaphor={anaphors.get(self.passage.sentences[mention.token])}",
+                f"m:going={self.passage.sentences[mention.token] in going}|{bool(going)}|{form is Form.WORD}",
                 f"m:left={'|'.join(left[:2])}",
                 f"m:right={'|'.join(right[:2])}",
                 f"m:sentence={min(self.passage.sentences[mention.token], 3)}",
@@ -245,11 +252,12 @@ class Features:
         if len(closed) > 1 and not nodes:
             found.append(f"s:sides={_compare(len(closed[-1].children), len(closed[-2].children))}")
         if top and ahead >= 0:
+            found.append(f"ahead:listed={self.lists[slots[1]] == self.lists[ahead]}|{last == 'skip'}")
             found += self._relation("ahead", slots[1], ahead)
         if top and below and below is not top:
             found += self._relation("below", slots[2], slots[1])
         if nodes and source:
-            found.append(f"s:kin={_looks(source.name.namespace.rpartition('.')[2])}|{self.shapes[slots[1]]}")
+            found.append(f"s:kin={looks(source.name.namespace.rpartition('.')[2])}|{self.shapes[slots[1]]}")
         return slots, found
 
     def _relation(self, role: str, first: int, second: int) -> list[str]:

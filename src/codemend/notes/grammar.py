@@ -50,7 +50,7 @@ class Name(NamedTuple):
     def within(self, namespace: str) -> "Name":
         """Qualify by `namespace`, without repeating what the path already says: `a.B` + `B.f` is `a.B.f`."""
         outer, inner = namespace.split("."), self.path.split(".")
-        if len(inner) > 1 and inner[0] in outer:
+        if inner[0] in outer and (len(inner) > 1 or inner[0][:1].isupper()):
             outer = outer[: outer.index(inner[0])]
         return Name(".".join(part for part in outer + inner if part), self.call, self.arg)
 

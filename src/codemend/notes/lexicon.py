@@ -11,7 +11,7 @@ _CLASSES = {
     "deprecate": "deprecate depreciate deprecates deprecating",
     "deprecation": "deprecation deprecations removal removals",
     "removed": "removed dropped deleted gone eliminated expired privatized",
-    "remove": "remove removes removing drop drops dropping delete deletes deleting expire retire privatize",
+    "remove": "expires remove removes removing drop drops dropping delete deletes deleting expire retire privatize",
     "renamed": "renamed rename renames renaming",
     "moved": "moved move moves moving relocated migrated lives",
     "replaced": "replaced replace replacing substituted merged",
@@ -66,7 +66,7 @@ _CLASSES = {
     "of": "of in on from for",
     "to": "to by with as into via",
     "when": "when if unless where while without except until because since but although",
-    "other": "it they them which who we you your our there now also longer please following respectively "
+    "other": "likewise similarly additionally however including related similar it they them which who we you your our there now also longer please following respectively "
     "so than such only still just then at do does did e.g i.e etc 's more most other same see note",
 }
 

@@ -10,10 +10,11 @@ import numpy as np
 from codemend import weights
 from codemend.notes import network
 from codemend.notes.beam import search
+from codemend.notes.confidence import Candidates, Evidence, none_of_these, ranked
 from codemend.notes.features import FEATURE_VERSION, Features
 from codemend.notes.passage import Passage
 from codemend.notes.reading import Reading
-from codemend.notes.transitions import Move, State
+from codemend.notes.transitions import Move, State, roles_of
 
 MOVE_IDS = {move: index for index, move in enumerate(Move)}
 
@@ -36,15 +37,21 @@ class Model:
 
     def to_arrays(self) -> weights.Arrays:
         vocabulary = np.frombuffer("\0".join(self.vocabulary).encode(), np.uint8)
-        return {"vocabulary": vocabulary} | {name: a.astype(np.float16) for name, a in self.parameters.items()}
+        # A coarse grid halves the compressed size of the embeddings, which are nearly all of the file.
+        rounded = {**self.parameters, "features": (self.parameters["features"] * 128).round() / 128}
+        return {"vocabulary": vocabulary} | {name: array.astype(np.float16) for name, array in rounded.items()}
 
     def ids(self, features: Iterable[str]) -> list[int]:
         return list(filter(None, map(self.vocabulary.get, features)))
 
     def readings(self, passage: Passage) -> tuple[Reading, ...]:
         """Parse a passage. There is at least one reading, and the best comes first."""
+        return ranked(self.candidates(passage))
+
+    def candidates(self, passage: Passage) -> Candidates:
+        """Run the beam, and measure each reading that it finds."""
         if not passage.mentions:
-            return (Reading((), 1.0),)
+            return Candidates([()], [Evidence(), none_of_these(0)])
         features = Features(passage)
         notes = network.Notes(
             np.array([len(passage.tokens)]),
@@ -66,7 +73,20 @@ class Model:
             return _log_softmax([every[MOVE_IDS[move]] for move in moves])
 
         beam = search([passage.mentions[index] for index in kept], scorer)
-        return tuple(Reading(state.pairs, math.exp(score)) for score, state in beam)
+        role_scores = np.log(roles[kept] + 1e-6).tolist()
+        nothing, something = network.logits(self.parameters, "kind", encoding.notes)[0].tolist()
+        found = [state.pairs for _, state in beam]
+        evidence = [
+            Evidence(
+                moves=score,
+                roles=sum(row[role] for row, role in zip(role_scores, roles_of(state.moves), strict=True)),
+                claim=bool(pairs),
+                note=bool(pairs) * (something - nothing),
+                replacement=any(new for _, new in pairs),
+            )
+            for (score, state), pairs in zip(beam, found, strict=True)
+        ]
+        return Candidates(found, [*evidence, none_of_these(len(kept))])
 
 
 def _log_softmax(scores: list[float]) -> list[float]:

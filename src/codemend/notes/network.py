@@ -108,7 +108,8 @@ def _recur(gates: Floats, recurrent: Floats) -> Recurrence:
 def slot_vectors(weights: Parameters, mentions: Floats) -> Floats:
     """Compute what each mention adds to a state in each slot. The last row is zero, for an empty slot."""
     size = mentions.shape[1]
-    return (np.vstack([mentions, np.zeros(size, np.float32)]) @ weights["slots"]).reshape(len(mentions) + 1, -1, size)
+    rows: Floats = np.vstack([mentions, np.zeros(size, np.float32)])
+    return (rows @ weights["slots"]).reshape(len(mentions) + 1, -1, size)
 
 
 def state_vectors(weights: Parameters, slots: Floats, in_view: Indices, features: Indices) -> Floats:

@@ -13,16 +13,17 @@ _TOKEN = re.compile(
     rf"""
       (?::[\w:]{{1,20}}:)?(?P<ticks>``?)(?P<span>[^`]{{1,300}}+)(?P=ticks)(?P<brackets>\(\))?
     | (?P<url>(?:https?://|[\w.]{{1,40}}\.(?:org|com|io)/)[^\s)>]*+)
+    | (?P<file>(?:\w{{1,40}}+/){{1,9}}+\w++\.(?:py[xi]?|[ch]|txt|rst|md)\b)
     | (?P<braces>(?<![\w.])[\w.]{{0,80}}+\{{\w*+(?:,\ ?\w++)++\}}(?:\w|\.\w)*+)
     | (?<!\w)(?P<quote>['"])(?P<quoted>[^\s'"`]{{1,80}}+)(?P=quote)(?!\w)
     | (?P<plain>e\.g\b\.?|i\.e\b\.?|(?<=[\w`)])'s\b|(?:deprecated|removed)(?=\.[A-Z])|[^\W\d]\w*+(?:-\w++)++)
-    | (?P<number>v?\d\w*+(?:\.\w++)*+)
+    | (?P<number>(?:v|[Pp]ython|py)?\d\w*+(?:\.\w++)*+)
     | (?P<word>{_PATH}(?:\((?!s\))[^()`\n]{{0,120}}+\)|=[^\s,;)`=]*[^\s,;)`=.])?)
     | (?P<mark>\n|-+>|=>|\S)
     """,
     re.VERBOSE,
 )
-_NAME = re.compile(rf"[~!@.*]*+(?P<path>{_PATH})(?:\((?P<args>.*)\)|\s*=(?!=)\s*(?P<value>.*))?", re.DOTALL)
+_NAME = re.compile(rf"[~!@.*]*+(?P<path>{_PATH})(?:\((?P<args>.*)\)|\[\]|\.\*|\s*=(?!=)\s*(?P<value>.*))?", re.DOTALL)
 _IMPORT = re.compile(rf"(?:from ({_PATH}) )?import ({_PATH})(?: as \w+)?")
 _LISTED = re.compile(rf"{_PATH}(?:\(\))?(?:(?:, *| */ *){_PATH}(?:\(\))?)+")
 _BRACES = re.compile(r"([\w.]*)\{([\w, .]*,[\w, .]*)\}([\w.]*(?:\(\))?)")
@@ -97,6 +98,8 @@ def _tokens(text: str) -> Iterator[Token]:
             yield Token(written, Form.WORD, start, end, word_class(written.lower().removesuffix(".")))
         elif match["span"]:
             yield from _span_tokens(" ".join(match["span"].split()) + (match["brackets"] or ""), start, end)
+        elif match["file"]:
+            yield Token(written, Form.CODE, start, end)
         elif match["braces"]:
             yield from _span_tokens(written, start, end)
         elif match["quoted"]:

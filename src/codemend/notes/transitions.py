@@ -58,6 +58,30 @@ LABELLING = (Move.ARG, Move.ATTR, Move.FUNC, Move.NS, Move.CALL)
 """The moves that say what the mention just shifted is."""
 
 
+ROLES = 1 + 2 * len(LABELLING)
+"""A mention has no role, or one of the labels on the deprecated side, or one on the replacing side."""
+
+_SIDES = {
+    **dict.fromkeys((Move.ONE_DEPR, Move.DEPR, Move.MORE_DEPR, Move.SPREAD_FUNC, Move.SPREAD_NS), 0),
+    **dict.fromkeys((Move.ONE_REPL, Move.REPL, Move.MORE_REPL), len(LABELLING)),
+}
+
+
+def roles_of(moves: Iterable[Move]) -> list[int]:
+    """Number the role that a derivation gives each mention."""
+    roles: list[int] = []
+    settled = 0
+    for move in moves:
+        if move is Move.SHIFT or move is Move.SKIP:
+            roles.append(0 if move is Move.SKIP else 1 + LABELLING.index(Move.FUNC))
+        elif move in LABELLING:
+            roles[-1] = 1 + LABELLING.index(move)
+        elif move in _SIDES:
+            roles[settled:] = [role and role + _SIDES[move] for role in roles[settled:]]
+            settled = len(roles)
+    return roles
+
+
 class Node(NamedTuple):
     """A constituent.
 
@@ -309,8 +333,13 @@ def _closest(nodes: Nodes, candidates: Nodes) -> list[int]:
 
 
 def _counterparts(olds: Nodes, news: Nodes) -> Nodes:
-    """Pick one of `news` for each of `olds`: in order if the lists are equally long, else by likeness."""
-    return news if len(olds) == len(news) else tuple(news[at] for at in _closest(olds, news))
+    """Pick one of `news` for each of `olds`: in order if the text lists equally many, else by likeness."""
+    if len(olds) == len(news):
+        return news
+    listed = list(dict.fromkeys(old.mention for old in olds))
+    if len(listed) == len(news):
+        return tuple(news[listed.index(old.mention)] for old in olds)
+    return tuple(news[at] for at in _closest(olds, news))
 
 
 def _closings(state: State) -> list[Move]:

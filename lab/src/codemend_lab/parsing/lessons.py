@@ -10,16 +10,9 @@ from codemend.notes.features import SLOTS, Features
 from codemend.notes.model import MOVE_IDS, Model
 from codemend.notes.network import Floats, Indices, Notes, padded
 from codemend.notes.passage import read_passage
-from codemend.notes.transitions import LABELLING, Move, legal_moves
+from codemend.notes.transitions import Move, legal_moves, roles_of
 from codemend_lab.parsing.examples import Example
 from codemend_lab.parsing.oracle import derive, replay
-
-ROLES = 1 + 2 * len(LABELLING)
-"""No role, or one of the labels on one of the two sides."""
-KINDS = 2
-
-_REPL_MOVES = (Move.ONE_REPL, Move.REPL, Move.MORE_REPL)
-_DEPR_MOVES = (Move.ONE_DEPR, Move.DEPR, Move.MORE_DEPR, Move.SPREAD_FUNC, Move.SPREAD_NS)
 
 
 class Step(NamedTuple):
@@ -55,19 +48,11 @@ def lesson(example: Example) -> Lesson | None:
         return None
     features = Features(passage)
     mentions = passage.mentions
-    steps, roles, waiting = [], [0] * len(mentions), []
+    steps = []
     for state, move in replay(moves, mentions):
-        also = move
-        if move in LABELLING:
-            roles[state.position - 1] = 1 + LABELLING.index(move)
-            waiting.append(state.position - 1)
-            leaf = "." + mentions[state.position - 1].path.rpartition(".")[2]
-            if move is Move.ATTR and any(f".{name}".endswith(leaf) for name in example.uncued):
-                also = Move.FUNC
-        elif move in _REPL_MOVES or move in _DEPR_MOVES:
-            for index in waiting:
-                roles[index] += len(LABELLING) * (move in _REPL_MOVES)
-            waiting = []
+        leaf = "." + features.leaves[state.position - 1]
+        uncued = move is Move.ATTR and any(f".{name}".endswith(leaf) for name in example.uncued)
+        also = Move.FUNC if uncued else move
         legal = legal_moves(state, mentions)
         if len(legal) > 1:
             steps.append(Step(*features.state(state, range(len(mentions))), legal, move, also))
@@ -78,7 +63,7 @@ def lesson(example: Example) -> Lesson | None:
         tokens,
         features.namesakes(),
         steps,
-        roles,
+        roles_of(moves),
         bool(example.pairs),
     )
 

@@ -5,7 +5,7 @@ holds something that cannot become part of the answer.
 """
 
 import heapq
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import count
 
 from codemend.notes.grammar import Name
@@ -21,7 +21,8 @@ _COSTS = {
     Move.MORE_REPL: 1.5,
     Move.ONE_ROOT: 0.5,
     Move.MATCH_ROOT: 1.2,
-    Move.SWAP: 1.0,
+    Move.LEFT_ROOT: 1.5,
+    Move.SWAP: 1.6,
     Move.SPREAD_FUNC: 1.0,
     Move.SPREAD_NS: 1.0,
     Move.SHARE_NS: 0.1,
@@ -83,7 +84,7 @@ class _Goal:
     def search(self, haste: float) -> tuple[Move, ...] | None:
         order = count()
         agenda = [(0.0, 0, State(), frozenset[str]())]
-        seen = set()
+        seen: set[Hashable] = set()
         while agenda and len(seen) < _MAX_STATES:
             cost, _, state, held = heapq.heappop(agenda)
             moves = legal_moves(state, self.mentions)

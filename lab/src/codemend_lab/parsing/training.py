@@ -1,20 +1,31 @@
 """Train the shipped scorer: first on sentence patterns, then on real notes with some patterns mixed in."""
 
+import hashlib
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 
-from codemend.notes.features import SLOTS
+from codemend import weights
+from codemend.learn.fetch.index import default_cache
+from codemend.notes.features import FEATURE_VERSION, SLOTS
 from codemend.notes.model import Model
 from codemend.notes.network import Floats
-from codemend.notes.transitions import Move
+from codemend.notes.transitions import ROLES, Move
 from codemend_lab.parsing.examples import Example
 from codemend_lab.parsing.gradients import Gradient, gradient
-from codemend_lab.parsing.lessons import KINDS, ROLES, Batch, Lesson, as_batch, joined, lesson
+from codemend_lab.parsing.lessons import Batch, Lesson, as_batch, joined, lesson
 from codemend_lab.parsing.synthetic import synthetic_examples
+
+_SOURCES = {
+    "codemend.notes": "features.py grammar.py lexicon.py network.py passage.py transitions.py",
+    "codemend_lab.parsing": "gradients.py lessons.py oracle.py patterns.toml synthetic.py training.py",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,45 +35,60 @@ class Recipe:
     seed: int = 0
     width: int = 64
     memory: int = 64
-    patterns: int = 12_000
+    patterns: int = 16_000
     pattern_epochs: int = 3
+    pattern_dropout: float = 0.25
     epochs: int = 12
-    replayed: int = 600
+    replayed: int = 700
     """How many made-up notes join the real ones in each epoch."""
     batch: int = 16
     rate: float = 0.004
-    dropout: float = 0.25
+    dropout: float = 0.4
 
 
-def train(examples: Iterable[Example], recipe: Recipe = Recipe()) -> Model:
-    """Train a model. The part that needs no real note is done once for each recipe in a process."""
-    base, patterns = _pretrained(recipe)
-    return fine_tune(base, patterns, list(filter(None, map(_lesson, examples))), recipe)
-
-
-_lesson = cache(lesson)
-
-
-@cache
-def _pretrained(recipe: Recipe) -> tuple[Model, list[Batch]]:
-    return pretrain(list(filter(None, map(lesson, synthetic_examples(recipe.patterns, recipe.seed)))), recipe)
-
-
-def pretrain(lessons: Sequence[Lesson], recipe: Recipe) -> tuple[Model, list[Batch]]:
-    rng = np.random.default_rng(recipe.seed)
-    model = _extended(Model({}, initial_parameters(recipe, rng)), lessons, 4, rng)
-    batches = [as_batch(each, model) for each in lessons]
-    return _fit(model, [batches] * recipe.pattern_epochs, 2 * recipe.batch, recipe, rng), batches
-
-
-def fine_tune(base: Model, patterns: Sequence[Batch], lessons: Sequence[Lesson], recipe: Recipe) -> Model:
+def train(examples: Iterable[Example], recipe: Recipe | None = None, cache_folder: Path | None = None) -> Model:
+    """Train a model. The slow part needs no real note, and is kept in `cache_folder` or the user's cache."""
+    recipe = recipe or Recipe()
+    base, patterns = _pretrained(recipe, cache_folder or default_cache() / "parser")
+    lessons = list(filter(None, map(_lesson, examples)))
     rng = np.random.default_rng(recipe.seed)
     model = _extended(base, lessons, 2, rng)
     real = [as_batch(each, model) for each in lessons]
     epochs = [
         real + [patterns[index] for index in rng.choice(len(patterns), recipe.replayed)] for _ in range(recipe.epochs)
     ]
-    return _fit(model, epochs, recipe.batch, recipe, rng)
+    return _fit(model, epochs, recipe.batch, recipe.dropout, recipe.rate, rng)
+
+
+_lesson = cache(lesson)
+
+
+@cache
+def _pretrained(recipe: Recipe, folder: Path) -> tuple[Model, list[Batch]]:
+    """Return the model trained on sentence patterns alone, and some of those to go over again."""
+    notes = synthetic_examples(recipe.patterns, recipe.seed)
+    again = list(filter(None, map(lesson, notes[: len(notes) // 4])))
+    name = _fingerprint(recipe)
+    if not (folder / f"{name}.json").exists():
+        lessons = again + list(filter(None, map(lesson, notes[len(notes) // 4 :])))
+        rng = np.random.default_rng(recipe.seed)
+        model = _extended(Model({}, initial_parameters(recipe, rng)), lessons, 5, rng)
+        epochs = [[as_batch(each, model) for each in lessons]] * recipe.pattern_epochs
+        _fit(model, epochs, 2 * recipe.batch, recipe.pattern_dropout, recipe.rate, rng)
+        weights.save(name, model.to_arrays(), weights.Manifest(FEATURE_VERSION, name, recipe.seed, "", {}), folder)
+    # Reading it back rounds the weights alike whether or not the cache was warm.
+    model = Model.from_arrays(weights.load(name, FEATURE_VERSION, folder)[0])
+    return model, [as_batch(each, model) for each in again]
+
+
+def _fingerprint(recipe: Recipe) -> str:
+    """Hash all that the first stage depends on."""
+    settings = replace(recipe, epochs=0, replayed=0, dropout=0.0)
+    digest = hashlib.sha256(f"{settings} {sys.version_info[:2]}".encode())
+    for package, names in _SOURCES.items():
+        for name in names.split():
+            digest.update(files(package).joinpath(name).read_bytes())
+    return digest.hexdigest()[:16]
 
 
 def initial_parameters(recipe: Recipe, rng: np.random.Generator) -> dict[str, Floats]:
@@ -74,7 +100,7 @@ def initial_parameters(recipe: Recipe, rng: np.random.Generator) -> dict[str, Fl
         "slots": (width, SLOTS * width),
         "move": (width, len(Move)),
         "role": (width, ROLES),
-        "kind": (2 * memory, KINDS),
+        "kind": (2 * memory, 2),
     }
     found = {name: rng.normal(0, 0.6 * shape[-2] ** -0.5, shape) for name, shape in shapes.items()}
     found |= {f"{head}_bias": np.zeros(shapes[head][1]) for head in ("move", "role", "kind")}
@@ -93,13 +119,20 @@ def _extended(model: Model, lessons: Sequence[Lesson], least: int, rng: np.rando
     return Model(vocabulary, parameters | {"features": np.vstack([parameters["features"], added])})
 
 
-def _fit(model: Model, epochs: Sequence[Sequence[Batch]], size: int, recipe: Recipe, rng: np.random.Generator) -> Model:
+def _fit(
+    model: Model,
+    epochs: Sequence[Sequence[Batch]],
+    size: int,
+    dropout: float,
+    top_rate: float,
+    rng: np.random.Generator,
+) -> Model:
     """Update a model in place, at a rate that rises briefly and then falls to zero."""
     groups = [group for epoch in epochs for group in _groups(epoch, size, rng)]
     optimiser = _Adam(dict(model.parameters))
     for step, group in enumerate(groups):
-        rate = recipe.rate * min((step + 1) / 30, 1 - step / len(groups))
-        optimiser.step(gradient(model.parameters, joined(group), rng, recipe.dropout), rate)
+        rate = top_rate * min((step + 1) / 30, 1 - step / len(groups))
+        optimiser.step(gradient(model.parameters, joined(group), rng, dropout), rate)
     return model
 
 
