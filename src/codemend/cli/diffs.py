@@ -61,7 +61,7 @@ class _Matcher(difflib.SequenceMatcher[bytes]):
     """Compares a window at a time. On a whole file, difflib's time grows with the square of the changes."""
 
     def __init__(self, old: list[bytes], new: list[bytes]) -> None:
-        super().__init__()
+        super().__init__(None, [], [])
         self._old, self._new = old, new
 
     def get_matching_blocks(self) -> list[difflib.Match]:
