@@ -6,7 +6,7 @@ from itertools import pairwise
 from packaging.version import Version
 
 RELEASES = 12
-HISTORY = 30
+HISTORY = 20
 """How many minor versions back the choice reaches, if nothing asks for an older one."""
 NEIGHBOURS = 2
 

@@ -13,12 +13,12 @@ from codemend.learn.fetch.index import Archive, UnknownProject, code_of, sdist_o
 from codemend.learn.fetch.links import Kind, Link, leads
 from codemend.learn.fetch.metadata import read_metadata
 from codemend.learn.fetch.repository import open_repository
-from codemend.learn.fetch.selection import find
+from codemend.learn.fetch.selection import choose, find
 from codemend.learn.fetch.web import NotFound, Trust
 from codemend.learn.gather.inputs import Inputs
 from codemend.learn.release import Release
 
-MAX_SDISTS = 4
+MAX_SDISTS = 5
 """How many older sdists are tried when the newest has no notes."""
 PATIENCE_SECONDS = 15
 """After this long, a link that fails is the last to be tried: behind a firewall, each would wait for its time-out."""
@@ -46,7 +46,7 @@ def read_published(inputs: Inputs) -> bool:
     for version in reversed(chosen):
         if version not in inputs.surveys and (archive := code_of(archives, version)):
             _read_code(inputs, archive, needed=version in (chosen[-1], wanted))
-    if not inputs.notes and not _read_sdists(inputs, archives, chosen, wanted) and request.follow_links:
+    if not inputs.notes and not _read_sdists(inputs, archives, chosen[0], wanted) and request.follow_links:
         _follow_links(inputs, code_of(archives, chosen[-1]))
     return True
 
@@ -71,14 +71,15 @@ def _read_code(inputs: Inputs, archive: Archive, *, needed: bool) -> None:
         inputs.add_release(release)
 
 
-def _read_sdists(inputs: Inputs, archives: Sequence[Archive], chosen: list[Version], wanted: Version | None) -> bool:
+def _read_sdists(inputs: Inputs, archives: Sequence[Archive], oldest: Version, wanted: Version | None) -> bool:
     """Read the notes of the newest sdist that has any. Return whether that is the newest release's."""
 
     def read(sdist: Archive) -> bool:
         release = _open(inputs, sdist)
         return release is not None and inputs.add_notes(sdist.filename, read_notes(release.files))
 
-    sdists = [sdist for version in chosen if (sdist := sdist_of(archives, version))]
+    series = choose({archive.version for archive in archives if archive.version >= oldest}, wanted, limit=len(archives))
+    sdists = [sdist for version in series if (sdist := sdist_of(archives, version))]
     if not sdists:
         return False
     if read(sdists[-1]):
@@ -86,7 +87,7 @@ def _read_sdists(inputs: Inputs, archives: Sequence[Archive], chosen: list[Versi
         covered = [note.version for note in inputs.notes[sdists[-1].filename] if note.version]
         if wanted and min(covered, default=wanted) > wanted and (older := sdist_of(sdists[:-1], wanted)):
             read(older)
-        return sdists[-1].version == chosen[-1]
+        return sdists[-1].version == series[-1]
     # A project that stops shipping its notes does not start again, so the last to have them is found by halving.
     low, high = 0, len(sdists) - 1
     for _ in range(MAX_SDISTS):
