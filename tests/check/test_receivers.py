@@ -86,6 +86,8 @@ def test_weaker_evidence_is_named_and_never_safe(mend, code, evidence):
         "import other\ntbl = other.load()\ntbl.drop('a', 'b')",
         "class A(acme.Table):\n  def iteritems(self): pass\nA().iteritems()",
         "class A:\n  def iteritems(self): pass\nx = A() if c else acme.load(p)\nx.iteritems()",
+        "def f(x): x.to_wide(); x.iteritems()\nclass A:\n  def iteritems(self): pass",
+        "def f(x): x.to_wide(); x.iteritems(); x.coordinates",
         "import six\nsix.iteritems(x)",
     ],
 )

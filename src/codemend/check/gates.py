@@ -87,7 +87,9 @@ def admits(gates: Iterable[Gate], site: Site) -> bool:
             has_all = count >= gate.positional and all(name in passed or count >= at for name, at in gate.keywords)
             if has_all and passed.isdisjoint(gate.absent) and _may_be_written(gate.first, call):
                 return True
-        elif gate.form is Form.NAME or isinstance(above, ast.Assign if gate.form is Form.ASSIGNMENT else ast.ClassDef):
+        elif gate.form in (Form.NAME, Form.SUBSCRIPT) or isinstance(
+            above, ast.Assign if gate.form is Form.ASSIGNMENT else ast.ClassDef
+        ):
             return True
     return False
 

@@ -48,6 +48,7 @@ class RuleIndex:
         self._libraries, self._select, self._ignore = libraries, select, ignore
         self._tables: dict[str, _Table] = {}
         self._by_subject: dict[str, list[Active]] = {}
+        self._by_path: dict[str, list[Active]] = {}
         self._is_member: dict[str, bool] = {}
         self._gates: dict[tuple[str, str], list[Gate]] = {}
         self._gate: dict[int, Gate] = {}
@@ -61,6 +62,15 @@ class RuleIndex:
         if library := self._libraries.shelf.owner(subject):
             self._table(library)
         return self._by_subject.get(subject, [])
+
+    def rules_for(self, path: str) -> list[Active]:
+        """Return the rules for a path as it is written, as it is listed, and as a class inherits it."""
+        if path not in self._by_path:
+            owner, _, name = path.rpartition(".")
+            paths = [path, self._libraries.canonical(path)]
+            paths += self._libraries.definers(self._libraries.canonical(owner), name) if owner else []
+            self._by_path[path] = [active for subject in dict.fromkeys(paths) for active in self.about(subject)]
+        return self._by_path[path]
 
     def modules_named(self, words: Collection[str]) -> set[str]:
         """Return the top-level modules with a pack that a file which imports these words may use."""
@@ -126,6 +136,8 @@ class RuleIndex:
                         table.subscripts.append(active)
                     else:
                         table.by_word.setdefault(subject.rpartition(".")[2], []).append(active)
+            # A library's rules may be about another's names, such as a function that is handed its objects.
+            self._by_path.clear()
             table.special_methods.extend(
                 a for name in SPECIAL_METHODS for a in table.by_word.get(name, ()) if _warns(a)
             )

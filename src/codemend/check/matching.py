@@ -220,4 +220,5 @@ def _guards_hold(resolver: Resolver, found: Match) -> bool:
             if evidence is None:
                 return False
             found.evidence = max(found.evidence, evidence)
+            found.presumed |= name != "self" and evidence in (Evidence.INFERENCE, Evidence.USAGE)
     return True

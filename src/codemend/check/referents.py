@@ -1,6 +1,7 @@
 """What a name or an attribute refers to, among the things that have rules."""
 
 import ast
+import itertools
 import re
 
 from codemend.catalog.api import Kind
@@ -17,6 +18,7 @@ from codemend.semantic.sites import Site
 from codemend.semantic.usage import is_distinctive
 from codemend.semantic.values import Defined, Display, Evidence, Foreign, Instance, Object, Option, Symbol, Type
 
+MOST_FILES = 40
 _MUTATORS = {"append", "extend", "insert", "add", "update", "remove", "discard", "clear", "sort", "reverse"}
 
 
@@ -25,15 +27,8 @@ class Referents:
 
     def __init__(self, resolver: Resolver, index: RuleIndex) -> None:
         self._resolver, self._libraries, self._index = resolver, resolver.libraries, index
-
-    def rules_for(self, path: str) -> list[Active]:
-        """Return the rules for a path as it is written, as it is listed, and as a class inherits it."""
-        owner, _, name = path.rpartition(".")
-        owner = self._libraries.canonical(owner) if owner else ""
-        paths = [path, self._libraries.canonical(path)]
-        if owner:
-            paths += self._libraries.definers(owner, name)
-        return [active for subject in dict.fromkeys(paths) for active in self._index.about(subject)]
+        self.rules_for = index.rules_for
+        self._owning: dict[int, list[str]] = {}
 
     def of_name(self, site: Site, *, is_alias: bool) -> list[Referent]:
         """`is_alias` says that the file gives this name to something with rules, so that a variable counts too."""
@@ -83,8 +78,10 @@ class Referents:
                 value = self._resolver.as_value(Type((option,), receiver.open, receiver.basis))
                 found += [r for part in value.options for r in self._of_value(part, site, value.evidence, candidates)]
         if not receiver.informative and (receiver.open or receiver.options):
-            return self._guessed(site, candidates, foreign=Foreign() in receiver.options)
-        return found
+            found = self._guessed(site, candidates, foreign=Foreign() in receiver.options)
+        guessed = {referent.evidence for referent in found if referent.rules} & {Evidence.USAGE, Evidence.NAME}
+        is_doubtful = Evidence.USAGE in guessed or (guessed and not is_rare)
+        return [] if is_doubtful and self._project_defines(node.attr) else found
 
     def _of_symbol(self, owner: str, name: str, receiver: Type) -> Referent | None:
         if name == "__init__":
@@ -127,15 +124,17 @@ class Referents:
         if (rules := self.rules_for(path)) or self._libraries.has(cls, name):
             return [Referent(path, rules, evidence)]
         # The tables often give a base class where the value is of the one subclass that has this member.
-        for owner in self._owners(candidates):
-            if cls in self._libraries.lineage(owner):
-                path = f"{owner}.{name}"
-                return [Referent(path, self.rules_for(path), max(evidence, Evidence.INFERENCE))]
-        return []
+        if not any(cls in self._libraries.lineage(owner) for owner in self._owners(candidates)):
+            return []
+        paths = [f"{sub}.{name}" for sub in self._libraries.subclasses(cls)]
+        paths = [path for path in paths if self._libraries.entry(path) or self._index.about(path)]
+        return [Referent(path, self.rules_for(path), max(evidence, Evidence.INFERENCE)) for path in paths]
 
     def _owners(self, candidates: list[Active]) -> list[str]:
-        subjects = dict.fromkeys(active.rule.subject for active in candidates)
-        return [subject.rpartition(".")[0] for subject in subjects if self._index.is_member(subject)]
+        if id(candidates) not in self._owning:
+            subjects = dict.fromkeys(active.rule.subject for active in candidates)
+            self._owning[id(candidates)] = [s.rpartition(".")[0] for s in subjects if self._index.is_member(s)]
+        return self._owning[id(candidates)]
 
     def _guessed(self, site: Site, candidates: list[Active], *, foreign: bool) -> list[Referent]:
         """Try an unknown receiver against the classes with rules for this word, counting the call's keywords."""
@@ -151,7 +150,7 @@ class Referents:
         known = self._parameters(owners, node.attr, candidates)
         bonus = sum(1.0 if "_" in keyword else 0.5 for keyword in keywords if keyword in known)
         guess = guesser.guess(name, used, classes, site.place.scope, foreign=foreign, bonus=min(bonus, 1.5))
-        if guess is None or self._project_defines(node.attr):
+        if guess is None:
             return []
         paths = [f"{option.cls}.{node.attr}" for option in guess.options if isinstance(option, Instance)]
         return [Referent(path, self.rules_for(path), guess.evidence) for path in paths]
@@ -170,8 +169,9 @@ class Referents:
         """Whether the project has a member of this name itself, which explains the use better than a guess."""
         files = self._resolver.project.files
         definition = re.compile(rf"def {name}\b|self\.{name} *[=:][^=]")
-        others = filter(None, map(files.read, files.mentioning(name)))
-        return any(definition.search(source.text) for source in [self._resolver.module.source, *others])
+        others = filter(None, map(files.read, files.mentioning(name)[:MOST_FILES]))
+        sources = itertools.chain([self._resolver.module.source], others)
+        return any(definition.search(source.text) for source in sources)
 
 
 def _call_of(site: Site) -> Site | None:

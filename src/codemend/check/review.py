@@ -96,14 +96,18 @@ class Review:
     def _matches(self, referent: Referent, site: Site) -> list[Match]:
         """Return the first variant of each symbol that matches. If the callable itself goes, only that."""
         by_symbol: dict[str, Match] = {}
+        certain = set()
         for active in referent.rules:
             key = _detail(active)
             earlier = by_symbol.get(key)
-            if earlier and (self._reporter.can_rewrite(earlier) or not earlier.rule.new):
+            is_chosen = earlier and (self._reporter.can_rewrite(earlier) or not earlier.rule.new)
+            if (is_chosen and key in certain) or not admits([self._index.gate(active.rule)], site):
                 continue
-            found = match(self._resolver, active, referent, site)
-            if found and (not earlier or self._reporter.can_rewrite(found)):
-                by_symbol[key] = found
+            if found := match(self._resolver, active, referent, site):
+                certain.update([] if found.presumed else [key])
+                if not earlier or (not is_chosen and self._reporter.can_rewrite(found)):
+                    by_symbol[key] = found
+        by_symbol = {key: found for key, found in by_symbol.items() if key in certain}
         return [by_symbol[""]] if "" in by_symbol else list(by_symbol.values())
 
     def _agreed(self, alternatives: list[list[Match]]) -> list[Match]:

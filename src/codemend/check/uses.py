@@ -50,6 +50,8 @@ class Match:
     taken: list[Argument] = field(default_factory=list)
     star: list[Argument] = field(default_factory=list)
     rest: list[Argument] = field(default_factory=list)
+    presumed: bool = False
+    """Whether a guard holds only probably. That may choose a fix, but is too little to make a finding."""
     obstacle: str | None = None
     """Why there can be no fix here."""
 

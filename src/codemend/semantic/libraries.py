@@ -82,16 +82,23 @@ class Libraries:
         library = self.shelf.owner(cls)
         return any(cls in self.lineage(common) for _, common in self.shelf.header(library).names) if library else False
 
-    def _ways_to(self, cls: str) -> frozenset[str]:
+    def subclasses(self, cls: str) -> list[str]:
+        """Return the classes of the same library that inherit from one."""
+        return [path for path in self._leading_to(cls) if cls in self.lineage(path)]
+
+    def _leading_to(self, cls: str) -> list[str]:
+        """Return the paths whose type or bases name a class."""
         library = self.shelf.owner(cls) or ""
         if library not in self._leading:
             leading = self._leading[library] = {}
             for path, text in self.shelf.pack(library).api.mentions() if library else ():
                 for named in _DOTTED.findall(text) if "." in text else ():
                     leading.setdefault(named, []).append(path)
-        leading = self._leading[library]
-        paths = [cls, *leading.get(cls, ())]
-        paths += [path for subclass in paths[1:] for path in leading.get(subclass, ())]
+        return self._leading[library].get(cls, [])
+
+    def _ways_to(self, cls: str) -> frozenset[str]:
+        paths = [cls, *self._leading_to(cls)]
+        paths += [path for subclass in paths[1:] for path in self._leading_to(subclass)]
         # The members of a class give more of the same, but cannot be how the first instance was come by.
         own = set(paths)
         return frozenset(path.rpartition(".")[2] for path in paths if path.rpartition(".")[0] not in own)

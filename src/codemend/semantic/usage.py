@@ -61,7 +61,7 @@ class Guesser:
     def worth_tracing(self, name: str, scope: Scope) -> bool:
         """Whether a parameter could be a library's object, so that reading other files for its callers may pay."""
         used = self.used_on(name, scope)
-        return bool(used) and any(self._fits(cls, used, lenient=len(used) < 3) for cls in self.common_classes)
+        return bool(used) and any(self._fits(cls, used, lenient=False) for cls in self.common_classes)
 
     def complete(self, known: Type, node: ast.Name | ast.Attribute, place: Place) -> Type:
         """Return a guess in place of a type that says nothing."""
@@ -98,16 +98,15 @@ class Guesser:
         winners = [cls for cls, points in scores.items() if points == best]
         # Among a class and its subclasses, the evidence speaks only for the class.
         winners = [c for c in winners if set(self._libraries.lineage(c)[1:]).isdisjoint(winners)]
-        by_usage = best - max(by_name.values(), default=0) >= ENOUGH
-        return Type(tuple(map(Instance, winners)), True, Evidence.USAGE if by_usage else Evidence.NAME)
+        is_named = any(by_name.get(ancestor) == 2 for ancestor in self._libraries.lineage(winners[0]))
+        return Type(tuple(map(Instance, winners)), True, Evidence.NAME if is_named else Evidence.USAGE)
 
     def _fits(self, cls: str, used: set[str], *, lenient: bool) -> bool:
         """With `lenient`, a class that makes attributes up, as a frame does from columns, may lack some."""
         missing = [member for member in used if not self._libraries.has(cls, member)]
         if not missing:
             return True
-        dynamic = self._libraries.find(f"{cls}.__getattr__") is not None and _ORDINARY.isdisjoint(missing)
-        return dynamic and (lenient or 2 * len(missing) < len(used))
+        return lenient and self._libraries.has(cls, "__getattr__") and _ORDINARY.isdisjoint(missing)
 
 
 def _weight(member: str) -> float:
