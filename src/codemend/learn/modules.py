@@ -10,7 +10,7 @@ import platform
 import re
 import warnings
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.util import decode_source
 
@@ -70,6 +70,7 @@ class Binding:
     earlier: "Binding | None" = None
     """The binding that this one replaces or is an alternative to."""
     typing_only: bool = False
+    deleted: bool = False
 
     @property
     def starred(self) -> bool:
@@ -113,12 +114,12 @@ class Namespace:
         return [name for name, binding in self.bindings.items() if name[0] != "_" and not self.hides(name, binding)]
 
     def hides(self, name: str, binding: Binding) -> bool:
-        """Whether a binding is for type checkers only, as a stub's imports are unless written `x as x`."""
+        """Whether a binding is gone, or for type checkers only, as a stub's imports are unless written `x as x`."""
         if self.listed and name in self.listed:
             return False
         if self.stub and isinstance(binding.node, ast.Import | ast.ImportFrom):
             return not binding.starred and not any(alias.name == alias.asname == name for alias in binding.node.names)
-        return binding.typing_only
+        return binding.typing_only or binding.deleted
 
 
 @dataclass(frozen=True, eq=False)
@@ -327,7 +328,7 @@ class Modules(Mapping[str, Module]):
                 found = self.lookup(scope, value, stubs=stubs)
                 if not found or (found.nodes and not isinstance(found.node, ast.ClassDef | Function)):
                     return own
-            elif isinstance(value, ast.Call) and binding.earlier and name in map(dotted, value.args):
+            elif isinstance(value, ast.Call) and name in map(dotted, value.args) and len(written) > 1:
                 continue  # `f = decorate(f)` is still f.
             else:
                 return own if isinstance(own.node, ast.ClassDef | Function) else compiled or own
@@ -349,8 +350,7 @@ class Modules(Mapping[str, Module]):
                 case ast.Delete(targets):
                     for name in {dotted(target) or "" for target in targets} & space.bindings.keys():
                         # Other definitions may still refer to it.
-                        gone = space.bindings[name]
-                        space.bindings[name] = Binding(gone.node, gone.imported, gone.earlier, typing_only=True)
+                        space.bindings[name] = replace(space.bindings[name], deleted=True)
                 case ast.Assign([ast.Name("__all__")], value) | ast.AnnAssign(ast.Name("__all__"), _, value) if value:
                     space.listed = self._listed(space, value)
                 case ast.AugAssign(ast.Name("__all__"), ast.Add(), value) | ast.Expr(

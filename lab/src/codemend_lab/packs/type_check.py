@@ -16,6 +16,7 @@ from codemend.semantic.libraries import Libraries
 from codemend.semantic.project import Project
 from codemend.semantic.resolver import Resolver
 from codemend.semantic.sites import sites_on
+from codemend.semantic.usage import Guesser
 from codemend.semantic.values import Evidence, Instance, Method, Symbol, Type
 from codemend.source.text import Source
 from codemend_lab.packs import type_probe
@@ -60,7 +61,14 @@ def observe(python: Path, package: str, scripts: Sequence[Path]) -> Observations
     """Run the scripts, or else the package's own examples, in a throwaway folder."""
     with tempfile.TemporaryDirectory() as folder:
         result = Path(folder, "result.json")
-        command = [python.absolute(), "-I", type_probe.__file__, result, package, *map(Path.resolve, scripts)]
+        command: list[str | Path] = [
+            python.absolute(),
+            "-I",
+            type_probe.__file__,
+            result,
+            package,
+            *map(Path.resolve, scripts),
+        ]
         settings = {**os.environ, "MPLBACKEND": "agg", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
         try:
             run = subprocess.run(command, cwd=folder, env=settings, stdin=subprocess.DEVNULL, capture_output=True)
@@ -85,9 +93,9 @@ def compare(shelf: Shelf, library: str, observations: Observations) -> Iterator[
         if not seen:
             continue
         project = Project(_NoFiles())
-        module = project.open(Source(Path("example.py"), text))
+        module = project.open(Source(Path("example.py"), text), whole=True)
         # Without common classes to guess from, every answer comes from the tables.
-        resolver = Resolver(libraries, project, module, ())
+        resolver = Resolver(libraries, project, module, Guesser(libraries, ()))
         for node, place, _ in sites_on(module, list(range(1, text.count("\n") + 2)), _KINDS):
             assert isinstance(node, ast.expr)
             type_ = resolver.value_of(node, place)

@@ -39,7 +39,7 @@ def apply_types(pack: Pack, root: Path = OVERRIDES) -> Pack:
         names = {
             word: editor.spelled(cls) for cls, words in document.get("names", {}).items() for word in words.split()
         }
-    except ValueError as error:
+    except (ValueError, re.error) as error:
         raise CodemendError(f"{path}: {where}: {error}") from None
     return replace(
         pack,

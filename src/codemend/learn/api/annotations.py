@@ -25,7 +25,8 @@ _SPELLINGS = {
     "ContextManager": "Iterator",
     **dict.fromkeys(["TypeGuard", "TypeIs"], "bool"),
     **dict.fromkeys(["LiteralString", "Text"], "str"),
-    **{"type": "type", "Self": "Self"},
+    "type": "type",
+    "Self": "Self",
 }
 _WRAPPERS = {"Annotated", "ClassVar", "Final", "Required", "NotRequired", "ReadOnly"}
 _MAX_DEPTH = 12
@@ -178,9 +179,7 @@ def _narrowings(guards: Sequence[Type], results: Sequence[Type], whole: Type) ->
     for guard in dict.fromkeys(guards):
         if guard and "Any" not in guard:
             result = union(r for other, r in zip(guards, results, strict=True) if _may_overlap(guard, other))
-            if result and set(result) != set(whole) and set(result) | {"None"} != set(whole):
-                yield guard, result
-            elif result == ("None",):
+            if result and set(whole) not in (set(result), {*result, "None"}):
                 yield guard, result
 
 

@@ -33,10 +33,11 @@ def _offered(modules: Modules, space: Namespace) -> Iterator[tuple[str, Standing
     closed = space.listed is not None and space.fully_listed
     lazy = module.is_package and "__getattr__" in space.bindings and not space.stub
     tree = module.tree if module.is_package and not space.stub else None
-    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} if tree else set()
+    code = [node for node in tree.body if not dotted(assigned_value(node) or ast.Constant(None))] if tree else []
+    used = {node.id for statement in code for node in ast.walk(statement) if isinstance(node, ast.Name)}
     yield from ((name, Standing.EXPORTED) for name in space.listed or ())
     for name, binding in space.bindings.items():
-        if name in listed or not is_public(name) or (space.hides(name, binding) and not (lazy and binding.imported)):
+        if name in listed or not is_public(name) or (space.hides(name, binding) and not (lazy and binding.typing_only)):
             continue
         if not binding.imported:
             yield name, Standing.UNLISTED if closed else Standing.DEFINED
@@ -107,7 +108,9 @@ def is_attached(modules: Modules, name: str) -> bool:
     for member, binding in space.bindings.items():
         plain = [alias.name for b in binding.history() if isinstance(b.node, ast.Import) for alias in b.node.names]
         loaded = [*plain, *(binding.imported or ())[:1]]
-        if not binding.typing_only and (member == child or any(f"{m}.".startswith(f"{name}.") for m in loaded)):
+        if not (binding.typing_only or binding.deleted) and (
+            member == child or any(f"{m}.".startswith(f"{name}.") for m in loaded)
+        ):
             return True
     return False
 

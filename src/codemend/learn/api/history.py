@@ -9,7 +9,7 @@ from codemend.catalog.rule import Pairs
 from codemend.catalog.signature import Signature, parse_signature
 from codemend.catalog.versions import ordinal
 from codemend.learn.api.exports import is_public
-from codemend.learn.api.paths import UNKNOWN, Paths
+from codemend.learn.api.paths import Paths
 from codemend.learn.api.snapshot import Item, Snapshot, Standing
 from codemend.learn.api.syntax import last_name
 
@@ -64,8 +64,9 @@ class History:
         """Whether some release has two different functions at these paths, so that a rule may be for only one."""
         for paths in (self.paths[index] for index in self.lives[first] if index in self.lives[second]):
             one, other = (paths.item(paths.routes[path].definition) for path in (first, second))
-            if one is not other and Kind.FUNCTION in (one.kind, other.kind) and UNKNOWN not in (one, other):
-                return bool(one.signature is not None or one.type) and bool(other.signature is not None or other.type)
+            described = all(item.signature is not None or item.type for item in (one, other))
+            if one is not other and described and Kind.FUNCTION in (one.kind, other.kind):
+                return True
         return False
 
     def _rank(self, path: str, paths: Paths) -> tuple[object, ...]:
@@ -76,7 +77,9 @@ class History:
         standing = min(self.paths[index].routes[path].standing for index in life)
         warns = route.warns or (route.standing == Standing.WARNED and paths is self.paths[-1])
         offered = standing >= Standing.INCIDENTAL, standing == Standing.UNLISTED
-        return warns, offered, path.count("."), -life[-1], not at_home, life[0], standing, path
+        # A module that serves names on request is often there only for old imports.
+        hooked = paths.item(path.rpartition(".")[0]).dynamic
+        return warns, offered, path.count("."), -life[-1], not at_home, hooked, life[0], standing, path
 
     def key(self, definition: str, paths: Paths) -> str:
         """Return the path that the pack lists a class of one release under."""
@@ -166,7 +169,8 @@ class History:
 
     def arrival(self, path: str, first: int) -> str | None:
         """Return the version from which a path that is first seen in that release may exist."""
-        while first and self.container(path, self.paths[first - 1]).unread:
+        item = self._item(path, self.paths[first])
+        while first and (not item or item.compiled) and self.container(path, self.paths[first - 1]).unread:
             first -= 1
         return self.versions[first] if first else None
 

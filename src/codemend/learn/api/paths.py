@@ -10,7 +10,7 @@ from codemend.learn.api.exports import is_public
 from codemend.learn.api.snapshot import Item, Snapshot, Standing
 from codemend.learn.api.syntax import last_name
 
-UNKNOWN = Item(Kind.VALUE, dynamic=True, unread=True)
+UNKNOWN = Item(Kind.VALUE, dynamic=True, unread=True, compiled=True)
 """What another library defines."""
 
 
@@ -91,7 +91,7 @@ class Paths:
         return any(self.routes[path].standing == Standing.EXPORTED and path.count(".") < depth for path in offers)
 
     def holders(self, definition: str, *, overriding: bool) -> Iterator[tuple[str, str]]:
-        """Yield (class, name) for each place where users meet a member: on the nearest classes that are not internal."""
+        """Yield (class, name) wherever users meet a member: on the nearest classes that are not internal."""
         places = list(self._places.get(definition, ()))
         owner, _, name = definition.rpartition(".")
         if not places and self.item(owner := self.locate(owner) or owner).kind is Kind.CLASS:

@@ -6,6 +6,7 @@ import re
 from codemend.catalog.api import Kind
 from codemend.catalog.signature import Signature
 from codemend.catalog.typetext import dotted
+from codemend.errors import CodemendError
 from codemend.learn.api import exports, syntax
 from codemend.learn.api.inference import Inference
 from codemend.learn.api.snapshot import Item, Snapshot, Standing
@@ -24,6 +25,14 @@ _HARMLESS_DECORATORS = {"final", "dataclass", "total_ordering", "set_module", "d
 
 def read_snapshot(modules: Modules) -> Snapshot:
     """Read all that the public modules of a release lead to. Nothing is imported."""
+    try:
+        return _snapshot(modules)
+    except RecursionError:
+        name = f"{modules.release.library} {modules.release.version}"
+        raise CodemendError(f"{name}: its names refer to one another too deeply to be read") from None
+
+
+def _snapshot(modules: Modules) -> Snapshot:
     survey = Survey(modules)
     inference = Inference(survey)
     items: dict[str, Item] = {}
@@ -58,7 +67,7 @@ def _describe(survey: Survey, inference: Inference, subject: Subject) -> Item:
         typing.cases,
         typing.basis,
         None if signature is None or (kind is Kind.VALUE and not method) else str(signature),
-        compiled=not subject.source and not subject.stores and not subject.origin,
+        compiled=_is_compiled(subject),
         origin=origin.path if origin and origin.kind is not Kind.CLASS else None,
     )
 
@@ -89,9 +98,14 @@ def _class(survey: Survey, cls: Subject) -> Item:
         bases=tuple(base.path for base in survey.mro(cls)[1:]),
         members={name: found.path for name, found in members.items() if name[0] != "_" or _PROTOCOL.fullmatch(name)},
         dynamic=any(_is_dynamic(survey, ancestor) for ancestor in survey.mro(cls)),
-        compiled=not cls.source,
+        compiled=_is_compiled(cls),
         unread=any(survey.is_own(ancestor.path) and not ancestor.definitions for ancestor in survey.mro(cls)),
     )
+
+
+def _is_compiled(subject: Subject) -> bool:
+    scopes = [subject.source.scope] if subject.source else [store.scope for store in subject.stores]
+    return not subject.origin and not any(scope and "py" in scope.module.files for scope in scopes)
 
 
 def _is_dynamic(survey: Survey, cls: Subject) -> bool:
@@ -117,6 +131,9 @@ def _constructor(survey: Survey, cls: Subject) -> Signature | None:
         node = ancestor.definitions[0].node if ancestor.definitions else None
         if not isinstance(node, ast.ClassDef):
             return syntax.documented_signature(syntax.last_name(ancestor.path), ancestor.doc)
+        given = [argument for call in node.decorator_list for argument in getattr(call, "args", ())[:1]]
+        if any(map(dotted, given)):
+            return None  # A decorator that is given another class may take the constructor from it.
         if "dataclass" in syntax.decorators(node) or syntax.field_signature(node):
             return syntax.field_signature(node)
     return None

@@ -58,7 +58,7 @@ class Item:
     unread: bool = False
     """Whether it is compiled or generated with no stub, so that even ordinary members may be missing."""
     compiled: bool = False
-    """Whether only a stub or an added docstring describes it. These change for other reasons than the API."""
+    """Whether it has no source in Python. What describes it instead can change while the API does not."""
     attached: bool = False
     """Whether importing its parent is enough to reach the module."""
     warns: bool = False
@@ -95,7 +95,7 @@ def _fields(item: Item) -> dict[str, Any]:
 
 
 def _item(fields: Mapping[str, Any]) -> Item:
-    values = dict(fields, kind=Kind(fields["kind"]), basis=Basis(fields.get("basis", 0)))
+    values: dict[str, Any] = dict(fields, kind=Kind(fields["kind"]), basis=Basis(fields.get("basis", 0)))
     values["cases"] = tuple(Case(tuple(when.items()), result) for when, result in fields.get("cases", ()))
     values["bases"] = tuple(fields.get("bases", ()))
     return Item(**values)

@@ -187,7 +187,9 @@ class Survey:
         for member, standing in offered.items():
             source = self.modules.member(module, member)
             if source and source.path != f"{name}.{member}" * source.is_module:
-                subject = self._pair(source, self.modules.member(module, member, stubs=True))
+                in_class = source.scope and source.scope.path != source.scope.module.name
+                stub = self.modules.member(module, member, stubs=True)
+                subject = self.subject(source) if in_class else self._pair(source, stub)
                 # A star import also brings whatever the other module imported.
                 stray = subject.path in self.modules.top_levels or not self.is_own(subject.path)
                 stray &= member not in (space.listed or ()) and standing is not Standing.DEFINED
@@ -213,7 +215,7 @@ class Survey:
                 for name, store in _stores(body, method) if isinstance(method, Function) else ():
                     if name in found or not any(name in self.members(base) for base in self.mro(cls)[1:]):
                         found.setdefault(name, self._new_member(cls, name)).stores.append(store)
-        for name, origin in self._delegated(cls):
+        for name, origin in [*self._delegated(cls), *_shorthands(cls, found)]:
             found.setdefault(name, self._borrowed(cls, name, origin))
 
     def _new_member(self, cls: Subject, name: str) -> Subject:
@@ -292,6 +294,17 @@ class Survey:
         texts = (n.value for n in ast.walk(text) if isinstance(n, ast.Constant) and isinstance(n.value, str))
         if subject:
             subject.added_doc = max(texts, key=len, default=None)
+
+
+def _shorthands(cls: Subject, members: dict[str, Subject]) -> Iterator[tuple[str, Subject]]:
+    """Yield what a decorator adds from a table: `@aliases({"width": ["w"]})` makes `set_w` of `set_width`."""
+    decorators_ = getattr(cls.source and cls.source.node, "decorator_list", ())
+    for table in (table for call in decorators_ for table in getattr(call, "args", ()) if isinstance(table, ast.Dict)):
+        for key, value in zip(table.keys, table.values, strict=True):
+            long = str(key.value) if isinstance(key, ast.Constant) else ""
+            for prefix in ("get_", "set_"):
+                if member := members.get(prefix + long):
+                    yield from ((prefix + short, member) for short in strings(value) or ())
 
 
 def _stores(scope: Namespace, method: Function) -> Iterator[tuple[str, Store]]:
