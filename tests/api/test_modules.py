@@ -29,6 +29,11 @@ def test_a_package_for_the_users_tests_is_kept(modules):
     assert list(found) == ["acme", "acme.test", "acme.test.client"]
 
 
+@pytest.mark.parametrize(("library", "name"), [("build", "build"), ("python", "venv")])
+def test_a_library_may_be_named_like_a_projects_chores(modules, library, name):
+    assert list(modules({f"{name}/__init__.py": "", "test/__init__.py": ""}, library=library)) == [name]
+
+
 LIBRARY = {
     "acme/__init__.py": """
         import warnings as w

@@ -14,7 +14,7 @@ _SOURCE_FOLDERS = ("src/", "lib/", "Lib/", "python/")
 _NEVER = {"tests", "conftest", "examples", "_examples", "__main__", "__pycache__", "benchmarks"}
 _VENDORED = {"_vendor", "_vendored", "vendor", "vendored", "extern", "externals", "_external", "third_party"}
 _CHORES = {"test", "doc", "docs", "example", "tools", "scripts", "setup", "noxfile", "versioneer", "build", "venv"}
-_NOT_STANDARD = {"idlelib", "turtledemo", "pydoc_data", "__phello__", "__hello__", "typing_extensions"}
+_NOT_STANDARD = {"test", "idlelib", "turtledemo", "pydoc_data", "__phello__", "__hello__", "typing_extensions"}
 
 
 def find_modules(release: Release) -> dict[str, dict[str, str]]:
@@ -31,7 +31,7 @@ def find_modules(release: Release) -> dict[str, dict[str, str]]:
         folders = re.sub(r"^[^/]+\.data/(?:pure|plat)lib/", "", path.removeprefix(root)).split("/")[:-1]
         parts = [*package, *(folder.removesuffix("-stubs") for folder in folders), match["stem"]]
         parts = parts[:-1] if parts[-1] == "__init__" else parts
-        if parts and all(map(str.isidentifier, parts)) and parts[0] not in _CHORES and not is_left_out(parts):
+        if parts and all(map(str.isidentifier, parts)) and not _is_left_out(parts):
             found[".".join(parts)][match["suffix"] or "so"] = path
     wanted = _top_levels(release, root, found)
     absent = tuple(_absent_stubs(release))
@@ -42,7 +42,7 @@ def find_modules(release: Release) -> dict[str, dict[str, str]]:
     }
 
 
-def is_left_out(parts: list[str]) -> bool:
+def _is_left_out(parts: list[str]) -> bool:
     """Whether the module with these components is a test, an example or another project's code."""
     return any(part in _NEVER or part.startswith("test_") for part in parts) or not _VENDORED.isdisjoint(parts[1:])
 
@@ -67,6 +67,7 @@ def _top_levels(release: Release, root: str, found: dict[str, dict[str, str]]) -
     names = {name.partition(".")[0] for name in found}
     if release.library == STANDARD_LIBRARY:
         return names - _NOT_STANDARD
+    names -= _CHORES - {release.library}
     if root or _is_installed(release):
         return names
     # The root of a project also holds its scripts, so take what bears its name, else its packages.
