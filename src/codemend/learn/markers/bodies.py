@@ -27,7 +27,7 @@ from codemend.learn.modules import Definition
 _ROUNDS = 7
 _CALLED = re.compile(r"(?:(\w+|\))\s*\.\s*)?(\w+)\(")
 _CONSTRUCTORS = ("__init__", "__new__")
-_PROTOCOLS = {f"__{word}__" for word in ["getitem", "setitem", "len", "iter", "call", "enter", "contains", "float", "int", "await"]}
+_PROTOCOL = re.compile(r"__(?:[gs]etitem|len|iter|call|enter|contains|float|int|await)__")
 _MAX_ENTRIES = 6
 
 
@@ -83,7 +83,9 @@ class Bodies:
 
     def _end(self, function: Closure) -> int:
         """Return the last line at which a function calls something that can warn."""
-        lines = self._index.source(function.frame.scope, function.node).split("\n")
+        code = self._index.source(function.frame.scope, function.node)
+        # A nested function runs later than it is written.
+        lines = [] if "def " in code else code.split("\n")
         calls = (
             at for at, line in enumerate(reversed(lines)) if self._names & {name for _, name in _CALLED.findall(line)}
         )
@@ -120,6 +122,8 @@ class Bodies:
                 if outcome.alarms and (subject := subject_of(self._run, function)):
                     prove = partial(self._prove, subject, function)
                     yield from _as_dunder(function.name, Verdicts(self._run, subject, outcome, prove).markers())
+        for found in self._index.functions:
+            yield from self._companion_markers(found)
         for value in self._index.values:
             yield from self._property_markers(value)
         for cls in self._index.classes.values():
@@ -128,6 +132,21 @@ class Bodies:
             if inherited or not constructed.isdisjoint(line):
                 yield from self._constructor_markers(cls)
             yield from self._stored_markers(cls)
+
+    def _companion_markers(self, found: Definition) -> Iterator[Marker]:
+        """Take up the warnings of a private function that a decorator is given, to call with the same arguments."""
+        function = self._run.closure(found)
+        for decorator in getattr(function.node, "decorator_list", []):
+            given = decorator.args[:1] if isinstance(decorator, ast.Call) else []
+            twin = self._run.modules.lookup(function.frame.scope, given[0]) if given else None
+            for other, outcome in self._outcomes.get(twin.path, [])[:1] if twin and not is_public(twin.path) else ():
+                subject = subject_of(self._run, function)
+                if subject and (subject.parameters.star or parameters(other.node).named == subject.parameters.named):
+                    verdicts = Verdicts(self._run, subject, outcome, partial(self._prove_silent, subject, function))
+                    yield from (one for one in verdicts.markers() if one.what not in (What.DEFAULT, What.BEHAVIOUR))
+
+    def _prove_silent(self, subject: Subject, function: Closure, alarm: Alarm, reading: Reading) -> Sequence[Use]:
+        return () if reading else prove_forward(self._run, subject, function, (), message_of(alarm))
 
     def _property_markers(self, found: Definition) -> Iterator[Marker]:
         """Read `name = property(getter, setter)`."""
@@ -275,13 +294,13 @@ def _is_in(atom: Atom, message: str) -> bool:
 def _as_dunder(name: str, markers: Iterator[Marker]) -> Iterator[Marker]:
     """Restate the markers of a special method, which users do not call by name."""
     for found in markers:
-        if not name.startswith("__") or found.what is What.SUBCLASSING:
+        if not name.startswith("__") or found.what in (What.SUBCLASSING, What.PROPERTY):
             yield found
         elif name in ("__getitem__", "__setitem__") and found.what is What.VALUE and found.value:
             cls = found.subject.rpartition(".")[0]
             use = Use(f"{cls}[{found.value}]")
             yield dataclasses.replace(found, what=What.KEY, subject=cls, parameter=None, uses=(use,))
-        elif found.what is What.METHOD and name in _PROTOCOLS:
+        elif found.what is What.METHOD and _PROTOCOL.fullmatch(name):
             yield dataclasses.replace(found, uses=(Use(found.subject),))
-        elif name != "__getattr__":
+        elif not name.startswith("__getattr"):
             yield dataclasses.replace(found, what=What.BEHAVIOUR, parameter=None, value=None, uses=())

@@ -8,6 +8,7 @@ from codemend.learn.markers.marker import Use, What
 from codemend.learn.markers.symbolic.kinds import BUILTINS, admits, is_abstract
 from codemend.learn.markers.symbolic.logic import FALSE, TRUE, Atom, Formula, Test
 from codemend.learn.markers.symbolic.values import MISSING, Reference, Value, is_literal, spelled
+from codemend.learn.markers.wording import mentions
 from codemend.learn.modules import Modules
 
 PLACEHOLDERS = ("warn", "deprecated", "<deprecated parameter>")
@@ -71,7 +72,7 @@ class Solver:
     def __init__(self, modules: Modules, defaults: Mapping[str, Value], required: list[str]) -> None:
         self._modules, self._defaults, self._required = modules, defaults, required
 
-    def readings(self, condition: Formula, failing: Formula = FALSE, alike: Formula = FALSE) -> list[Reading]:
+    def readings(self, condition: Formula, failing: Formula, alike: Formula, message: str) -> list[Reading]:
         """Return each conjunction under which the condition holds.
 
         Calls that are `failing` do not count against one, and neither do those that warn `alike` elsewhere.
@@ -84,11 +85,14 @@ class Solver:
         strict = lenient & (condition | alike).possibly()
         atoms = [*lenient.atoms(), *strict.atoms(), *possible.atoms()]
         cases = {name: self._cases(name, atoms) for name in dict.fromkeys(atom.parameter for atom in atoms)}
+        named = {name for name in cases if mentions(message, name)}
         found: dict[Reading, None] = {}
         for demand in itertools.islice(self._paths(strict, cases), _MAX_PATHS):
             # Demands that something be absent are dropped first, as they are the least likely to be the point.
             for name in sorted(demand, key=lambda name: ABSENT not in demand[name]):
-                goal = lenient if ABSENT in demand[name] or ABSENT not in cases[name] else strict
+                # That a call fails without some argument does not make that argument deprecated, unless it is named.
+                incidental = named and name not in named
+                goal = lenient if incidental or ABSENT in demand[name] or ABSENT not in cases[name] else strict
                 wider = [case for case in cases[name] if not self._can(~goal, cases, demand | {name: [case]})]
                 demand[name] = [case for case in cases[name] if case in wider or case in demand[name]]
             demand = {name: kept for name, kept in demand.items() if len(kept) < len(cases[name])}

@@ -98,10 +98,10 @@ def _function_markers(run: Interpreter, found: Definition, nodes: list[Function]
     path, what = found.path, What.METHOD if member else What.FUNCTION
     if member and name in ("__init__", "__new__", "__init_subclass__"):
         path, what = scope.path, What.SUBCLASSING if "subclass" in name else What.CLASS
-    elif name.startswith("__"):
-        what = What.BEHAVIOUR
     elif any("property" in word for node in nodes for word in decorator_names(node)):
         what = What.PROPERTY
+    elif name.startswith("__"):
+        what = What.BEHAVIOUR
     overloads = {node: _declared(run, scope, node, what, path) for node in nodes if "overload" in decorator_names(node)}
     current = [node for node, declared in overloads.items() if not declared]
     for node in nodes:

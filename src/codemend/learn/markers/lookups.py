@@ -61,9 +61,9 @@ def getattr_markers(run: Interpreter, found: Definition) -> Iterator[Marker]:
     names = [
         name for name in dict.fromkeys([*asked, *(scope.listed or ()), *_prefixed(run, found)]) if isinstance(name, str)
     ]
-    names = [name for name in names if name.isidentifier() and is_public(name) and not _is_bound(scope, name)]
+    names = [name for name in names if name.isidentifier() and is_public(name) and not _is_bound(run, scope, name)]
     stranger = ask(_STRANGER)
-    warned = [one for name in names[:_MAX_NAMES] for one in _name_markers(run, scope, name, ask(name), stranger)]
+    warned = [one for name in names[:_MAX_NAMES] for one in _name_markers(run, found, name, ask(name), stranger)]
     yield from warned
     everything = [alarm for alarm in stranger.alarms if alarm.category]
     listed = {name for name in scope.listed or () if is_public(name)}
@@ -85,8 +85,9 @@ def _prefixed(run: Interpreter, hook: Definition) -> list[str]:
     return [prefix + name for prefix in ["", *re.findall(r"""['"](\w+_)['"]""", code)] for name in members]
 
 
-def _is_bound(scope: Namespace, name: str) -> bool:
-    return name in scope.bindings and not scope.bindings[name].typing_only
+def _is_bound(run: Interpreter, scope: Namespace, name: str) -> bool:
+    popped = "globals().pop(" in run.index.source(scope) if name in scope.bindings else False
+    return name in scope.bindings and not scope.bindings[name].typing_only and not popped
 
 
 def _offers_anything(scope: Namespace) -> bool:
@@ -104,8 +105,10 @@ def _offers_anything(scope: Namespace) -> bool:
 
 
 def _name_markers(
-    run: Interpreter, scope: Namespace, name: str, outcome: Outcome, stranger: Outcome
+    run: Interpreter, hook: Definition, name: str, outcome: Outcome, stranger: Outcome
 ) -> Iterator[Marker]:
+    scope = hook.scope
+    assert scope
     path = f"{scope.path}.{name}"
     alarms = [alarm for alarm in outcome.alarms if alarm.category]
     failed = any_of(when for when, _, _ in outcome.raised)
@@ -118,7 +121,7 @@ def _name_markers(
         for text in (text for _, _, text in outcome.raised[:1] if isinstance(text, str) and text not in usual):
             if _EXPIRED.search(text):
                 message = " ".join(HOLE.sub("{}", text).split())
-                place = run.index.file(scope), scope.bindings["__getattr__"].node.lineno
+                place = run.index.file(scope), hook.nodes[-1].lineno
                 since = wording.versions(message, (), run.modules.release.version)
                 yield Marker(
                     What.ATTRIBUTE,

@@ -18,6 +18,7 @@ from codemend.learn.markers.verdicts import covering
 from codemend.learn.markers.wrappers import assignment_markers, decorated_class_markers, decorated_function_markers
 from codemend.learn.modules import Definition, Modules
 
+_HOOKS = (".__getattr__", ".__getattribute__")
 _BY_ARGUMENT = (What.PARAMETER, What.VALUE, What.TYPE, What.DEFAULT)
 
 
@@ -41,9 +42,7 @@ def read_markers(modules: Modules) -> list[Marker]:
         found += _within_limits(decorated_class_markers(run, cls))
     for value in index.values:
         found += _within_limits(assignment_markers(run, value))
-    for hook in {
-        one.path: one for one in [*index.functions, *index.values] if one.path.endswith(".__getattr__")
-    }.values():
+    for hook in {one.path: one for one in [*index.functions, *index.values] if one.path.endswith(_HOOKS)}.values():
         found += _within_limits(getattr_markers(run, hook))
     for name, module in modules.items():
         found += _within_limits(module_markers(run, modules.namespace(name))) if module.tree else []

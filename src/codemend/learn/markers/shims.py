@@ -67,6 +67,9 @@ def prove_shim(run: Interpreter, subject: Subject, function: Closure, reading: R
     node, term = function.node, reading[0]
     if not isinstance(node, Function) or term.case.what is What.TYPE or _overridden_otherwise(run, function):
         return []
+    given = [part for decorator in node.decorator_list for part in getattr(decorator, "args", [])]
+    if any(found and not found.nodes for found in (run.modules.lookup(function.frame.scope, part) for part in given)):
+        return []  # A decorator that is given a compiled function may call that one in place of this.
     body = code_of(node)
     end = next((at + 1 for at, statement in enumerate(body) if line and line <= (statement.end_lineno or 0)), 0)
     if {"locals", "vars"} & _names(body) or (term.parameter not in subject.parameters.named and not line):

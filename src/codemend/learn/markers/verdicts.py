@@ -1,9 +1,11 @@
 """From the warnings that a callable can reach to the markers that they amount to."""
 
 import dataclasses
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from codemend.learn.documents import plain_text
 from codemend.learn.markers import wording
 from codemend.learn.markers.conditions import ABSENT, OTHER, Case, Reading, Solver, Term, use_of, variable
 from codemend.learn.markers.marker import Marker, Place, Use, What
@@ -11,7 +13,9 @@ from codemend.learn.markers.symbolic.alarms import Alarm
 from codemend.learn.markers.symbolic.interpreter import Interpreter, Outcome
 from codemend.learn.markers.symbolic.logic import FALSE, TRUE, Exhausted, Formula, Test, any_of
 from codemend.learn.markers.symbolic.parameters import Parameters
-from codemend.learn.markers.symbolic.values import HOLE, Value, is_literal, options, spelled
+from codemend.learn.markers.symbolic.values import HOLE, MISSING, Value, is_literal, options, spelled
+
+_MAX_WEIGHT = 500
 
 Prover = Callable[[Alarm, Reading], Sequence[Use]]
 """Gives the proved rewrites for a reading. The empty reading is every use."""
@@ -52,6 +56,7 @@ def positional_use(subject: Subject, count: int) -> Use:
 def marker(run: Interpreter, alarm: Alarm, what: What, path: str, place: Place | None = None, text: str = "") -> Marker:
     """Return a marker, without uses, that has an alarm's facts."""
     message = " ".join(HOLE.sub("{}", text or message_of(alarm)).split())
+    message = " ".join(plain_text(message).split()) if re.search(r":\w+:`|``", message) else message
     since, removal = wording.versions(message, alarm.versions, run.modules.release.version)
     return Marker(
         what,
@@ -82,13 +87,16 @@ class Verdicts:
 
     def markers(self) -> Iterator[Marker]:
         found = {id(alarm): self._readings(alarm, []) for alarm in self._alarms}
-        known = {reading for readings in found.values() for reading in readings}
+        known = dict.fromkeys(reading for readings in found.values() for reading in readings)
         conditional = [alarm.condition for alarm in self._alarms if found[id(alarm)] != [()] and not alarm.borrowed]
-        for alarm in self._alarms:
+        passed = [reading for reading in known if len(reading) == 1 and reading[0].case is OTHER]
+        for alarm in sorted(self._alarms, key=lambda alarm: not found[id(alarm)]):
             readings = found[id(alarm)] or self._stated(alarm)
             if not readings and len(conditional) > 1:
                 # Two branches may word the same deprecation differently.
-                readings = [reading for reading in self._readings(alarm, conditional) if reading not in known]
+                readings = [one for one in self._readings(alarm, conditional) if self._is_named(alarm, one)]
+            if not readings and alarm.condition.weight < _MAX_WEIGHT:
+                readings = [one for one in passed if self._solver.needs(alarm.condition, one[0].parameter, OTHER)]
             made = [one for reading in readings if (one := self._marker(alarm, reading))]
             if made or not alarm.borrowed:
                 yield from made or [marker(self._run, alarm, What.BEHAVIOUR, self._subject.path, self._subject.place)]
@@ -96,9 +104,13 @@ class Verdicts:
     def _readings(self, alarm: Alarm, alike: list[Formula]) -> list[Reading]:
         try:
             failing = FALSE if alarm.condition is TRUE else any_of(alarm.failing)
-            return self._solver.readings(alarm.condition, failing, any_of(alike))
+            return self._solver.readings(alarm.condition, failing, any_of(alike), message_of(alarm))
         except (Exhausted, RecursionError):
             return []
+
+    def _is_named(self, alarm: Alarm, reading: Reading) -> bool:
+        names = [term.parameter for term in reading] or [self._subject.name]
+        return all(wording.mentions(message_of(alarm), name) for name in names)
 
     def _stated(self, alarm: Alarm) -> list[Reading]:
         """Where part of the condition is hidden, take the message's word that it does not matter."""
@@ -111,7 +123,7 @@ class Verdicts:
         for name in (name for name in names if name not in self._subject.parameters.required and name != "*"):
             stated = wording.states_parameter(message, name)
             if stated and (not alarm.borrowed or self._solver.needs(alarm.condition, name, OTHER)):
-                found.append((Term(name, OTHER, "not None" if self._subject.defaults.get(name, 0) is None else None),))
+                found.append((self._passing(name),))
         for atom in (atom for atom in atoms if atom.test is Test.EQUALS and is_literal(atom.operand)):
             case = Case(What.VALUE, spelled(atom.operand) or "", atom.operand)
             stated = wording.states_value(
@@ -120,6 +132,11 @@ class Verdicts:
             if stated and self._solver.needs(alarm.condition, atom.parameter, case):
                 found.append((Term(atom.parameter, case),))
         return found or [()] * (not atoms and wording.states_object(message, self._subject.name))
+
+    def _passing(self, name: str) -> Term:
+        return (
+            Term(name, OTHER, "not None", (None,)) if self._subject.defaults.get(name, 0) is None else Term(name, OTHER)
+        )
 
     def _message(self, alarm: Alarm, reading: Reading) -> str:
         def settle(formula: Formula) -> Formula:
@@ -153,7 +170,11 @@ class Verdicts:
             return None
         reading = tuple(sorted(reading, key=lambda t: (not wording.mentions(message, t.parameter), t.case is ABSENT)))
         first = reading[0]
-        if first.case is OTHER and wording.states_parameter(message, first.parameter):
+        is_switch = first.case.value is True and subject.defaults.get(first.parameter) is False
+        is_default = first.case is ABSENT or first.case.text == spelled(subject.defaults.get(first.parameter, MISSING))
+        if not is_switch and not is_default and wording.states_parameter(message, first.parameter):
+            optional = first.parameter not in subject.parameters.required
+            first = self._passing(first.parameter) if optional and first.case is not OTHER else first
             reading = (first,)
         if any(term.case.what is What.POSITION for term in reading):
             use = (
@@ -164,7 +185,8 @@ class Verdicts:
             return use and dataclasses.replace(
                 found, what=What.POSITION, parameter=subject.parameters.star, uses=(use,)
             )
-        if not all(term.parameter.isidentifier() for term in reading):
+        spread = subject.parameters.star, subject.parameters.double_star
+        if not all(term.parameter.isidentifier() and term.parameter not in spread for term in reading):
             return None
         proved = self._prove(alarm, reading) if self._prove else ()
         value = first.case.text if first.case.what in (What.VALUE, What.TYPE) else None

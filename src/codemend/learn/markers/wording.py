@@ -11,7 +11,7 @@ _GONE = (
 )
 _NOUN = r"(?:keyword(?:[- ]arg(?:ument)?)?|parameter|argument|kwarg|arg|option|flag|param)s?"
 _QUOTE = r"""[`'"*]*"""
-_KIND = "(?:function|method|class|property|attribute|module|package|decorator|constructor)"
+_KIND = "(?:function|method|class|property|attribute|module|package|decorator|constructor|setting)"
 _OWNER = rf"(?: (?:of|in|to|for|from|on) (?:the )?{_QUOTE}[\w.{{}}*§]+(?:\(\))?{_QUOTE}(?: {_KIND})?)?"
 _START = r"(?:^|[.:;!] +|\n)(?:the |use of (?:the )?|using (?:the )?|passing (?:the |a |an )?|specifying )?"
 _QUALIFIED = re.compile(
@@ -57,7 +57,7 @@ def states_parameter(message: str, name: str) -> bool:
     """Whether the message says, without reservation, that this parameter is deprecated."""
     other, joint = rf"{_QUOTE}\w+{_QUOTE}", "(?:,| and|, and) "
     names = rf"(?:{other}{joint}){{0,4}}{_QUOTE}§=?{_QUOTE}(?:{joint}{other}){{0,4}}"
-    owner = rf"(?:[\w.{{}}]+(?:\(\))?(?:'s)? (?:with (?:the |a )?)?(?={_NOUN}|[`'\"]))?"
+    owner = rf"(?:{_QUOTE}[\w.{{}}]+(?:\(\))?{_QUOTE}s? (?:with (?:the |a )?)?(?={_NOUN}|[`'\"]))?"
     found = _states(message, name, rf"{owner}(?:{_NOUN} )?{names}(?: {_NOUN})?{_OWNER}")
     # In "criterion 'mse' is deprecated", the name before the quotes makes it a value.
     return found and not re.search(rf"(?:value|option|=) ?['\"]{re.escape(name)}['\"]", message)
@@ -78,4 +78,7 @@ def versions(message: str, told: Iterable[str], release: Version) -> tuple[str |
             removal = removal or text
         elif text != removal:
             since = since or text
+    if since and not removal and (later := re.search(r"\b(one|two|three) (?:minor|meso) releases? later", message)):
+        major, minor, *_ = (*Version(since).release, 0)
+        removal = f"{major}.{minor + ['one', 'two', 'three'].index(later[1]) + 1}"
     return (since if since and Version(since) <= release else None), removal

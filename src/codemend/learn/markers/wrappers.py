@@ -135,12 +135,15 @@ class _Wrapper:
         return probe(self._run, self._scope, self._wrapper, self._inner, names, arguments, keywords, assuming)
 
     def markers(self, written: ast.expr) -> Iterator[Marker]:
-        self._written = written
+        self._written, own = written, self._subject.parameters
         words = [getattr(part, "arg", None) or getattr(part, "value", None) for part in ast.walk(written)]
         self._words = [word for word in words if isinstance(word, str) and word.isidentifier()]
+        self._words = [word for word in self._words if word not in (own.star, own.double_star)]
         # A wrapper that loops over its keywords must find the likely ones there.
         tried = self._probe(0, Keywords({word: self._run.optional(word, MISSING) for word in self._words}))
         found = list(Verdicts(self._run, self._subject, tried.outcome, self._prove).markers())
+        if not self._probe(0, {}).warnings:
+            found = [one for one in found if one.what is not self._subject.what]
         if not any(one.what is self._subject.what for one in found):
             extra = [*self._positional(), *self._variadic()]
             found = [one for one in found if one.what is not What.BEHAVIOUR or not extra] + extra

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from codemend.learn.markers.marker import Place
 from codemend.learn.markers.symbolic.index import HELPER
-from codemend.learn.markers.symbolic.logic import FALSE, Formula
+from codemend.learn.markers.symbolic.logic import FALSE, Atom, Formula, Test
 from codemend.learn.markers.symbolic.natives import unwrapped
 from codemend.learn.markers.symbolic.parameters import parameters
 from codemend.learn.markers.symbolic.values import (
@@ -16,6 +16,7 @@ from codemend.learn.markers.symbolic.values import (
     Frame,
     Record,
     Reference,
+    Switch,
     Value,
     hole,
     is_literal,
@@ -77,6 +78,7 @@ def raise_alarm(run: "Interpreter", arguments: Sequence[Value], keywords: dict[V
             about = bool(_SAYS_SO.search(texts))
         undecided = not names or (category is None and not HOLE.sub("", texts).strip())
         if (about or undecided) and (condition := run.path & when) is not FALSE:
+            condition = ~(~condition).without(_is_switch)
             yield Alarm(
                 condition,
                 tuple(when for when, _, _ in run.raised),
@@ -88,6 +90,10 @@ def raise_alarm(run: "Interpreter", arguments: Sequence[Value], keywords: dict[V
                 tuple(filter(None, (_version(value) for _, value in told))),
                 next(filter(None, (_name(value) for key, value in told if _ALTERNATIVE.fullmatch(key))), None),
             )
+
+
+def _is_switch(atom: Atom) -> bool:
+    return atom.test is Test.OPAQUE and any(isinstance(value, Switch) for value in atom.operand)
 
 
 def _is_foreign(run: "Interpreter", frame: Frame) -> bool:

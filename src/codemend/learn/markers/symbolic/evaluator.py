@@ -305,8 +305,9 @@ class Evaluator(Operations, abc.ABC):
                 guard = self.frame.guard or self.path
                 variables[name] = choose(guard, value, variables[name]) if name in variables else value
             case ast.Tuple(targets) | ast.List(targets):
+                star = next((at for at, part in enumerate(targets) if isinstance(part, ast.Starred)), len(targets))
                 for index, part in enumerate(targets):
-                    self.assign(part, self.each(self._part, value, index, len(targets)))
+                    self.assign(part, self.each(self._part, value, index if index < star else index - len(targets)))
             case ast.Starred(inner):
                 self.assign(inner, Unknown())
             case ast.Attribute(owner, name):
@@ -318,9 +319,9 @@ class Evaluator(Operations, abc.ABC):
                     lambda one: self.put(one, key, value) if isinstance(one, dict) else self.unknown(),
                 )
 
-    def _part(self, value: Value, index: int, count: int) -> Value:
+    def _part(self, value: Value, index: int) -> Value:
         found = self.sequence(value)
-        return found[index] if found and len(found) == count else Unknown()
+        return found[index] if found and -len(found) <= index < len(found) else Unknown()
 
     def execute(self, body: Sequence[ast.stmt]) -> None:
         for node in body:

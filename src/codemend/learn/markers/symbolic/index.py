@@ -162,7 +162,8 @@ class Index:
             for node in self.statements(scope):
                 for name in set(_changed(node)):
                     self._changes[scope][name].append(node)
-        return sorted([*found.nodes, *self._changes[scope][found.path.rpartition(".")[2]]], key=lambda n: n.lineno)
+        changes = self._changes[scope][found.path.rpartition(".")[2]]
+        return sorted([*found.nodes, *changes], key=lambda node: node.lineno) if changes else list(found.nodes)
 
     def warns(self, found: Definition) -> bool:
         """Whether a definition's own code calls `warn`, perhaps about a deprecation."""

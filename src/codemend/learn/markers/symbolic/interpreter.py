@@ -28,6 +28,7 @@ from codemend.learn.markers.symbolic.values import (
     Record,
     Reference,
     Surplus,
+    Switch,
     Unknown,
     Value,
     choose,
@@ -112,7 +113,7 @@ class Interpreter(Evaluator):
         """Return what a name holds once its module has run, or has run up to a line."""
         if found is None:
             return Unknown()
-        if not found.scope or not found.nodes or isinstance(found.node, Function | ast.ClassDef):
+        if not found.scope or found.scope.stub or not found.nodes or isinstance(found.node, Function | ast.ClassDef):
             if found.path == "sys.version_info" and self.modules.python:
                 return (*self.modules.python[:2], 99, "final", 0)
             if found.path.startswith(("sys.", "os.")) and not found.is_module and not found.nodes:
@@ -122,10 +123,11 @@ class Interpreter(Evaluator):
         if self._importing and not isinstance(value, Unknown | Instance):
             return value
         if isinstance(value, bool | None) or value in ([], {}):
-            # A switch or a registry, which other code sets.
-            return Unknown()
-        made = isinstance(getattr(found.node, "value", None), ast.Call)
-        sentinel = made and isinstance(value, Unknown | Instance) and not self.index.may_warn(found)
+            # A flag or a registry, which other code sets.
+            names = [found.path.rpartition(".")[2], self.frame.function.name if self.frame.function else ""]
+            return Switch() if isinstance(value, bool) and any(map(HELPER.search, names)) else Unknown()
+        is_callable = isinstance(value, Instance) and self.modules.member(value.cls, "__call__")
+        sentinel = isinstance(value, Unknown | Instance) and not is_callable
         return Reference(found.path, found) if sentinel and self.index.is_sentinel(found) else value
 
     def assigned(self, found: Definition, before: float = math.inf) -> Value:
@@ -147,6 +149,8 @@ class Interpreter(Evaluator):
     def item(self, container: Value, key: Value) -> Value:
         if isinstance(container, Reference) and container.path in self.index.classes and isinstance(key, str):
             return self.attribute(container, key)  # A member of an enumeration.
+        if isinstance(container, Record) and container.kind == "globals":
+            return natives.call_method(self, Method(container, "get"), [key], {})
         return super().item(container, key)
 
     def imported(self, node: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, Value]]:
@@ -251,7 +255,8 @@ class Interpreter(Evaluator):
             changeable = isinstance(owner, Instance) and not found.path.rpartition(".")[2].isupper()
             if changeable and not isinstance(value, Reference | dict) and not (owner.exact and is_literal(value)):
                 return Unknown()
-            return Reference(found.path, found) if isinstance(value, int) and len(self.modules.mro(cls)) > 1 else value
+            enumerated = any(base.path.startswith("enum.") for base in self.modules.mro(cls))
+            return Reference(found.path, found) if enumerated else value
         function, words = Reference(found.path, found), decorator_names(node)
         if self.index.is_property(found):
             return self.call(function, [owner], {}) if isinstance(owner, Instance) else Unknown()
@@ -407,6 +412,8 @@ class Interpreter(Evaluator):
             self.effects += 1
             cls = function.definition and self.index.returned_class(function.definition)
             return Instance(cls) if cls else Unknown()
+        if self._importing and function.definition and "__wrapped__" in self.index.code(function.definition):
+            arguments = [self.callee(value) for value in arguments]  # It looks at their decorators.
         return self.run(function, self.bind(function, arguments, keywords))
 
     @contextlib.contextmanager

@@ -27,6 +27,7 @@ from codemend.learn.markers.symbolic.values import (
     hole,
     is_key,
     is_literal,
+    options,
     present,
 )
 from codemend.learn.modules import Definition
@@ -57,6 +58,8 @@ def call_native(run: "Interpreter", path: str, arguments: Sequence[Value], keywo
     match path.removeprefix("builtins.").replace("typing_extensions", "typing"), *arguments:
         case "isinstance", value, types:
             return choose(run.holds(lambda one: is_instance(run, one, types), value), True, False)
+        case "issubclass", Reference(definition=cls), Reference(base) if cls.nodes:
+            return any(ancestor.path == base for ancestor in run.modules.mro(cls))
         case "len", value:
             return run.each(run.length, value)
         case "bool", value:
@@ -88,7 +91,7 @@ def call_native(run: "Interpreter", path: str, arguments: Sequence[Value], keywo
         case ("locals",):
             return dict(run.frame.variables)
         case ("globals",):
-            return Record("globals", {"module": named(run.frame.scope.module.name)})
+            return Record("globals", {"scope": run.frame.scope})
         case "dict" | "collections.OrderedDict", *source:
             table: dict[Value, Value] = Keywords() if Keywords in map(type, [*source, keywords]) else {}
             return table if all(_update(run, table, part) for part in [*source, keywords]) else Unknown()
@@ -100,6 +103,8 @@ def call_native(run: "Interpreter", path: str, arguments: Sequence[Value], keywo
         case "zip" | "enumerate" as word, *sources if None not in (columns := list(map(run.sequence, sources[:9]))):
             rows = [column or [] for column in columns]
             return list(zip(*rows, strict=False) if word == "zip" else enumerate(rows[0] if rows else []))
+        case "map", function, values if (found := run.items(values)) is not None:
+            return [choose(when, run.under(when, run.call, function, [item], {}), MISSING) for when, item in found]
         case "next", values, *default if (rest := run.sequence(values)) is not None and (rest or default):
             return (rest or default)[0]
         case "property" | "functools.cached_property", *parts:
@@ -112,9 +117,11 @@ def call_native(run: "Interpreter", path: str, arguments: Sequence[Value], keywo
             value,
         ):
             return value
-        case "re.sub", _, _, str(text), *_:
+        case "re.sub", _, _, text, *_ if not isinstance(text, Argument):
             # A library's pattern could take for ever to match, and it only tidies a message.
-            return text
+            return text if all(isinstance(one, str) for _, one in options(text)) else Unknown()
+        case "int", str(digits) if digits.isdecimal() and len(digits) < 10:
+            return int(digits)
         case "importlib.import_module", str(name), *_ if is_literal(name) and not name.startswith("."):
             return run.find(name)
     return _introspect(run, path, arguments, keywords)
@@ -171,6 +178,8 @@ def is_instance(run: "Interpreter", value: Value, types: Value) -> Formula:
     match value:
         case Argument(name):
             return run.ask(Test.INSTANCE, name, types)
+        case Instance(cls) if run.modules.member(cls, "__get__"):
+            return FALSE  # As for a property, below.
         case Instance(cls) if any(base.path == types.path for base in run.modules.mro(cls)):
             return TRUE
         case Instance(exact=True):
@@ -237,7 +246,12 @@ def call_method(run: "Interpreter", method: Method, arguments: Sequence[Value], 
             return owner
         case Record("signature", {"function": function}) if name in ("bind", "bind_partial"):
             bound = run.bind(function, arguments, keywords, defaults=False)
-            return Record("bound", {"arguments": {key: v for key, v in bound.items() if v not in ((), {}, MISSING)}})
+            written = parameters(function.node)
+            for key in filter(None, [written.star, written.double_star]):
+                bound[key] = choose(run.truth(bound[key]), bound[key], MISSING)
+            return Record("bound", {"arguments": bound})
+        case Record("globals", {"scope": scope}) if name in ("get", "pop") and arguments and is_literal(arguments[0]):
+            return run.value_of(run.modules.lookup(scope, str(arguments[0])))
         case Record("signature" | "parameter") if name == "replace":
             return owner
         case Record("property", attributes) if name == "setter" and arguments:
@@ -266,6 +280,7 @@ def _text_method(
 def _update(run: "Interpreter", table: dict[Value, Value], source: Value) -> bool:
     rows = [(TRUE, row) for row in source.items()] if isinstance(source, dict) else run.items(source)
     if rows is None or not all(isinstance(row, tuple) and len(row) == 2 for _, row in rows):
+        run.put(table, MISSING, Unknown())
         return False
     for when, (key, value) in rows:
         there, value = present(value)

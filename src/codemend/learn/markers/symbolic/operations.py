@@ -88,6 +88,9 @@ class Operations:
         return Unknown()
 
     def optional(self, parameter: str, default: Value) -> Value:
+        """Return what a parameter holds if users may pass it. They are taken not to pass a private one."""
+        if parameter.startswith("_"):
+            return default
         return choose(self.ask(Test.PASSED, parameter), Argument(parameter), default)
 
     def fail(self, condition: Formula, kind: str, message: Value = "") -> None:
@@ -169,11 +172,15 @@ class Operations:
 
     def items(self, value: Value) -> Options | None:
         """Return what a loop would take, each with when it is there, or None if that is not known."""
+        if isinstance(value, Choice) and any(isinstance(one, list | tuple) for _, one in value.options):
+            parts = [(when, self.items(one)) for when, one in value.options]
+            unknown: Options = [(self.opaque("items", value), Unknown())]
+            return [(when & then, item) for when, rows in parts for then, item in (unknown if rows is None else rows)]
         if not isinstance(value, list | tuple | dict):
             return None
         self.spend(len(value))
         if isinstance(value, dict):
-            found = [(present(item)[0], key) for key, item in value.items()]
+            found = [(present(item)[0], Unknown() if key is MISSING else key) for key, item in value.items()]
             found += [(self.opaque("truth", value), Unknown())] * isinstance(value, Keywords)
         else:
             found = list(map(present, value))
@@ -203,8 +210,11 @@ class Operations:
         if is_key(key):
             if isinstance(table, Keywords) and key not in table and isinstance(key, str):
                 table[key] = self.optional(key, MISSING)
-            return self.narrow(table.get(key, MISSING))
-        if isinstance(table, Keywords) or not isinstance(key, Argument | str):
+            value = table.get(key, MISSING)
+            if MISSING in table:
+                value = choose(present(table[MISSING])[0] & self.opaque("in", table, key), Unknown(), value)
+            return self.narrow(value)
+        if isinstance(table, Keywords) or MISSING in table or not isinstance(key, Argument | str):
             return choose(self.opaque("in", table, key), Unknown(), MISSING)
         self.spend(len(table))
         rows = [(self.equal(key, candidate), value) for candidate, value in table.items()]
@@ -219,7 +229,8 @@ class Operations:
     def item(self, container: Value, key: Value) -> Value:
         if isinstance(container, dict):
             there, value = present(self.entry(container, key))
-            self.fail(~there, "KeyError")
+            self.fail((~there).certainly(), "KeyError")
+            self.effects += there.certainly() is not there
             return Unknown() if value is MISSING else value
         found = container if isinstance(container, str) and is_literal(container) else self.sequence(container)
         if found is not None and not isinstance(container, Group):
@@ -234,8 +245,8 @@ class Operations:
         if is_key(key):
             self.entry(table, key)
             table[key] = choose(self.path, value, table.get(key, MISSING))
-        else:
-            self.effects += 1
+        elif value is not MISSING:
+            table[MISSING] = choose(self.path & self.opaque(), self.unknown(), table.get(MISSING, MISSING))
 
     def length(self, value: Value) -> Value:
         if isinstance(value, Surplus):

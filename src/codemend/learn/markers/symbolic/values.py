@@ -24,8 +24,12 @@ class Unknown:
     """Some value. The same object stands for the same value."""
 
 
+class Switch(Unknown):
+    """A module's flag that says whether to show a warning, not whether there is cause for one."""
+
+
 MISSING = Unknown()
-"""An item that is not there, or a variable that is not bound."""
+"""An item that is not there, or a variable that is not bound. As a dictionary's key, it stands for unknown keys."""
 
 
 @dataclass(frozen=True, slots=True)
