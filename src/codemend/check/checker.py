@@ -47,9 +47,10 @@ class Checker:
         """Return the findings in the order of the text. Raise SourceError if the source cannot be parsed."""
         words = Words(source.text, self._index.signs)
         triggers = self._index.triggers(words, self._used)
-        offsets = (offset for word, lead in triggers.by_word.items() for offset in words.offsets(word, lead.gates))
-        lines = sorted(set(map(source.line_of, offsets)))
-        if self._prefilter and not (lines or triggers.subscripts or triggers.special_methods):
+        at = self._index.gates_at
+        offsets = ((w, offset) for w, lead in triggers.by_word.items() for offset in words.offsets(w, lead.gates, at))
+        hits = {(word, source.line_of(offset)) for word, offset in offsets}
+        if self._prefilter and not (hits or triggers.subscripts or triggers.special_methods):
             return []
         suppressions = Suppressions(source)
         if suppressions.whole_file:
@@ -60,9 +61,7 @@ class Checker:
         def review(*, whole: bool) -> list[Finding]:
             module = self._project.open(source, whole=whole)
             resolver = Resolver(self._libraries, self._project, module, Guesser(self._libraries, used))
-            found = Review(resolver, self._index, suppressions).findings(
-                triggers, lines, everywhere=not self._prefilter
-            )
+            found = Review(resolver, self._index, suppressions).findings(triggers, hits, everywhere=not self._prefilter)
             if found and not module.outline.is_whole:
                 parse(source)  # Nothing is reported, or fixed, in a file that is broken elsewhere.
             return found

@@ -1,7 +1,6 @@
 """The rules that apply at the project's versions, by the word and the name that they are about."""
 
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from codemend.catalog.api import Kind
@@ -49,6 +48,7 @@ class RuleIndex:
         self._tables: dict[str, _Table] = {}
         self._by_subject: dict[str, list[Active]] = {}
         self._by_path: dict[str, list[Active]] = {}
+        self._gates_by_path: dict[str, list[Gate] | None] = {}
         self._is_member: dict[str, bool] = {}
         self._gates: dict[tuple[str, str], list[Gate]] = {}
         self._gate: dict[int, Gate] = {}
@@ -72,6 +72,20 @@ class RuleIndex:
             self._by_path[path] = [active for subject in dict.fromkeys(paths) for active in self.about(subject)]
         return self._by_path[path]
 
+    def gates_at(self, path: str) -> list[Gate] | None:
+        """Return the gates of the rules for a dotted name, or None if it is a member of some value."""
+        if path not in self._gates_by_path:
+            parts = path.split(".")
+            owners = (".".join(parts[:end]) for end in range(2, len(parts)))
+            is_of_value = any(self._libraries.kind(owner) is Kind.VALUE for owner in owners)
+            rules = (
+                active.rule
+                for active in self.rules_for(path)
+                if not active.rule.old.startswith("[", len(active.rule.subject))
+            )
+            self._gates_by_path[path] = None if is_of_value else list(dict.fromkeys(map(self.gate, rules)))
+        return self._gates_by_path[path]
+
     def modules_named(self, words: Collection[str]) -> set[str]:
         """Return the top-level modules with a pack that a file which imports these words may use."""
         return {self.signs[word] for word in self.signs.keys() & words}
@@ -83,7 +97,7 @@ class RuleIndex:
         """
         modules = self.modules_named(words.bare)
         named = set(filter(None, map(self._libraries.shelf.owner, modules)))
-        found, has = Triggers({}, [], []), cache(words.text.__contains__)
+        found, has = Triggers({}, [], []), words.has
         for library in sorted(named.union(used)):
             table = self._table(library)
             present = table.by_word.keys() & words.attributes | table.by_word.keys() & words.bare
@@ -138,6 +152,7 @@ class RuleIndex:
                         table.by_word.setdefault(subject.rpartition(".")[2], []).append(active)
             # A library's rules may be about another's names, such as a function that is handed its objects.
             self._by_path.clear()
+            self._gates_by_path.clear()
             table.special_methods.extend(
                 a for name in SPECIAL_METHODS for a in table.by_word.get(name, ()) if _warns(a)
             )

@@ -17,7 +17,7 @@ from codemend.check.syntax_uses import SyntaxUses
 from codemend.check.uses import Match, Referent
 from codemend.semantic.flow import lookup
 from codemend.semantic.resolver import Resolver
-from codemend.semantic.sites import Site, lines_with, sites_on
+from codemend.semantic.sites import Site, in_f_string, lines_with, sites_on
 from codemend.semantic.values import Symbol
 
 _KINDS = frozenset([ast.Attribute, ast.Name, ast.Import, ast.ImportFrom])
@@ -33,12 +33,12 @@ class Review:
         self._imports = ImportReview(resolver, self._referents, self._reporter)
         self._patched: set[str] = set()
 
-    def findings(self, triggers: Triggers, lines: list[int], *, everywhere: bool) -> list[Finding]:
-        """`lines` are those on which the triggers' words pass their gates."""
+    def findings(self, triggers: Triggers, hits: set[tuple[str, int]], *, everywhere: bool) -> list[Finding]:
+        """`hits` are the words that pass their gates in the text, with their lines."""
         source = self._module.source
         all_lines = list(range(1, len(source.line_starts) + 1)) if everywhere else None
         by_word, matches = triggers.by_word, []
-        seen = set(by_word)
+        seen, lines = set(by_word), sorted({line for _, line in hits})
         # A second and a third round follow the other names that the file gives to what has rules.
         for _ in range(3):
             aliases: dict[str, Lead] = {}
@@ -46,11 +46,14 @@ class Review:
                 node = site.node
                 if isinstance(node, ast.Import | ast.ImportFrom):
                     aliases |= self._imports.visit(site, by_word)
-                elif lead := by_word.get(node.attr if isinstance(node, ast.Attribute) else node.id):  # type: ignore[attr-defined]
+                elif lead := by_word.get(word := node.attr if isinstance(node, ast.Attribute) else node.id):  # type: ignore[attr-defined]
+                    is_alias = by_word is not triggers.by_word
+                    if not (is_alias or everywhere or (word, node.end_lineno) in hits or in_f_string(site)):  # type: ignore[attr-defined]
+                        continue
                     if any(gate.form is Form.CALL or not gate.is_member for gate in lead.gates):
                         aliases |= dict.fromkeys(_aliases(site), lead)
                     if admits(lead.gates, site):
-                        matches += self._at_reference(site, lead.rules, is_alias=by_word is not triggers.by_word)
+                        matches += self._at_reference(site, lead.rules, is_alias=is_alias)
             by_word = {word: lead for word, lead in aliases.items() if word not in seen}
             seen.update(by_word)
             if not (lines := lines_with(source, by_word)):

@@ -94,21 +94,20 @@ class Rewrite:
         if (special := self._special(template, parent)) is not None:
             return special
         holes: list[list[Piece]] = []
-
-        def hollowed(node: ast.AST, above: ast.AST | None) -> ast.AST:
-            if above and (pieces := self._special(node, above)) is not None:
-                holes.append(pieces)
-                return ast.Name(f"_hole{len(holes) - 1}_")
-            copy = type(node)(**{name: filled(value, node) for name, value in ast.iter_fields(node)})
-            return ast.copy_location(copy, node)
-
-        def filled(value: object, above: ast.AST) -> object:
-            if isinstance(value, list):
-                return [filled(item, above) for item in value]
-            return hollowed(value, above) if isinstance(value, ast.AST) else value
-
-        parts = _HOLE.split(ast.unparse(hollowed(template, None)))
+        parts = _HOLE.split(ast.unparse(self._hollowed(template, holes)))
         return [piece for n, part in enumerate(parts) for piece in (holes[int(part)] if n % 2 else [part])]
+
+    def _hollowed(self, node: ast.AST, holes: list[list[Piece]]) -> ast.AST:
+        def part(child: object) -> object:
+            if not isinstance(child, ast.AST):
+                return child
+            if (pieces := self._special(child, node)) is None:
+                return self._hollowed(child, holes)
+            holes.append(pieces)
+            return ast.Name(f"_hole{len(holes) - 1}_")
+
+        fields = {k: [*map(part, v)] if isinstance(v, list) else part(v) for k, v in ast.iter_fields(node)}
+        return ast.copy_location(type(node)(**fields), node)
 
     def _special(self, node: ast.AST, parent: ast.AST | None) -> list[Piece] | None:
         found, site = self._found, self._found.site.node

@@ -1,7 +1,8 @@
 """Finding, in the text alone, the places where a rule's word may be a use."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 
 from codemend.catalog.pattern import Form
 from codemend.check.gates import Gate
@@ -9,84 +10,110 @@ from codemend.semantic.sites import words_in
 
 _ATTRIBUTE = re.compile(r"\.[\s\\]*([^\W\d]\w*)")
 _IMPORTED = re.compile(r"import(?:[\s\\]*\((?:#[^\n]*|[^)#]+)*+\)|[ \t*\\](?:\\\r?\n|[^\n;#\\]+)*+)")
+_FROM = re.compile(r"from[\s\\]+([\w.]+)[\s\\]+\Z")
+_ALIAS = re.compile(r"#[^\n]*|([\w.*]+)(?:[\s\\]+as[\s\\]+(\w+))?")
 _CHAIN = re.compile(r"[\w.]*")
 _STRING = r"""\"[^"\n\\]*"|'[^'\n\\]*'"""
 _PLAIN = rf"""[^()"'#]+|{_STRING}"""
 _ARGUMENTS = re.compile(rf"[ \t]*\(((?:{_PLAIN}|\((?:{_PLAIN}|\((?:{_PLAIN})*+\))*+\))*+)\)")
 _NESTED = re.compile(rf"{_STRING}|\([^()]*\)|\[[^\[\]]*\]")
 _NOT_CALLED = re.compile(r"[ \t]*[^(\s\\)#]")
-_ORIGIN = re.compile(r"\s*(?:from|import(?![^\n]*[,;])) (\w+)(?![^\n]*;)")
-_ANY = "*"
-_LOOK_BACK = 300
+_ENDS_LINE = re.compile(r"[ \t]*(?:#|\r|\n|\Z)")
 _BLANKS = "\\ \t\r\n"
+
+GatesAt = Callable[[str], list[Gate] | None]
+"""Gives the gates of a dotted name, or None if the name leads through a value, whose type is not known here."""
 
 
 class Words:
-    """The words of a file that can lead to a library: those after a dot, and those in imports."""
+    """The words of a file that can lead to a library: those after a dot, and those in imports.
+
+    `signs` gives the module with a pack that a word stands for: its name, or its usual nickname.
+    """
 
     def __init__(self, text: str, signs: Mapping[str, str]) -> None:
-        """`signs` gives the top-level module with a pack that a word in an import stands for."""
-        self.text = text
+        self.text, self._signs = text, signs
+        self.has = cache(text.__contains__)
         self.attributes = set(_ATTRIBUTE.findall(text))
-        spans = [(self._statement_start(found.start()), found.end()) for found in _IMPORTED.finditer(text)]
-        self._imports = [(start, end, words_in(text[start:end])) for start, end in spans]
-        has_star = any(re.search(r"import\s*\*", text[start:end]) for start, end in spans if "*" in text[start:end])
-        self._starred = words_in(text) if has_star else set()
-        self.bare = self._starred.union(*(words for _, _, words in self._imports))
+        self.bare: set[str] = set()
         """The words that may be a library's without a dot in front."""
-        self._origins: dict[str, set[str]] = {}
-        for start, _, words in self._imports:
-            origin = _ORIGIN.match(text, start)
-            module = origin[1] if origin and signs.get(origin[1]) == origin[1] else _ANY
-            for word in words:
-                self._origins.setdefault(word, set()).add(module)
+        self._paths: dict[str, set[str]] = {}
+        self._imports: list[tuple[int, int, set[str]]] = []
+        self._stars: set[str] = set()
+        for found in _IMPORTED.finditer(text):
+            self._read_import(found)
+        if self._stars:
+            self.bare |= words_in(text)
 
-    def _statement_start(self, offset: int) -> int:
-        limit = max(offset - _LOOK_BACK, 0)
-        start = self.text.rfind("\n", limit, offset)
-        while start > limit and self.text.endswith(("\\", "\\\r"), limit, start):
-            start = self.text.rfind("\n", limit, start)
-        return max(start, limit)
+    def _read_import(self, found: re.Match[str]) -> None:
+        before = self.text[max(found.start() - 120, 0) : found.start()]
+        origin = _FROM.search(before, max(before.rfind("from"), 0))
+        words = words_in(f"{origin[1] if origin else ''} {found[0]}")
+        self.bare |= words
+        self._imports.append((found.start() - (len(origin[0]) if origin else 0), found.end(), words))
+        for name, alias in _ALIAS.findall(found[0], len("import")):
+            if name == "*" and origin:
+                self._stars.add(origin[1])
+            elif name:
+                local = alias or name.partition(".")[0]
+                self._paths.setdefault(local, set()).add(f"{origin[1]}.{name}" if origin else name if alias else local)
 
-    def offsets(self, word: str, gates: list[Gate]) -> Iterator[int]:
-        """Yield each offset at which the word may be a use that passes one of the gates."""
+    def offsets(self, word: str, gates: list[Gate], gates_at: GatesAt) -> Iterator[int]:
+        """Yield each offset at which the word may be a use that passes one of its gates."""
         text, roots = self.text, {gate.root for gate in gates}
-        imports = [(start, end) for start, end, words in self._imports if word in words and not roots.isdisjoint(words)]
-        yield from (offset for start, end in imports for offset in (text.find(word, start, end), end - 1))
-        may_be_bare = bool(imports) or word in self._starred or "builtins" in roots
+        if word in self.bare:
+            for start, end, words in self._imports:
+                if word in words and not roots.isdisjoint(words):
+                    yield from (start, end - 1)
         of_members = [gate for gate in gates if gate.is_member]
+        by_chain: dict[str, list[Gate]] = {}
         start = text.find(word)
         while start >= 0:
             end = start + len(word)
             before, after = text[start - 1 : start], text[end : end + 1]
-            if not (before.isalnum() or after.isalnum() or "_" in (before, after)):
-                if before == "." or (before.isspace() and self._before(start).endswith(".")):
-                    origins = self._origins_before(start) if len(of_members) < len(gates) else ()
-                    passable = [g for g in gates if g.is_member or g.root in origins] if origins else of_members
-                    passable = gates if _ANY in origins else passable
-                else:
-                    passable = gates if may_be_bare else []
-                if passable and self._is_used_so(end, passable):
+            if not (before.isalnum() or after.isalnum() or before == "_" or after == "_"):
+                chain = self._chain_before(start) if before == "." or before.isspace() else ""
+                if chain not in by_chain:
+                    by_chain[chain] = self._passable(chain, word, gates, of_members, gates_at)
+                if by_chain[chain] and self._is_used_so(start, end, chain, by_chain[chain]):
                     yield start
             start = text.find(word, end)
 
-    def _before(self, offset: int) -> str:
-        return self.text[max(offset - 120, 0) : offset].rstrip(_BLANKS)
+    def _chain_before(self, offset: int) -> str:
+        """Return the names that lead up to an offset, each with its dot: `a.b.`, or `.b.` after a bracket."""
+        before = self.text[max(offset - 80, 0) : offset].rstrip(_BLANKS)
+        if not before.endswith("."):
+            return ""
+        backwards = _CHAIN.match(before[:-1].rstrip(_BLANKS)[::-1])
+        return f"{backwards[0][::-1] if backwards else ''}."
 
-    def _origins_before(self, offset: int) -> set[str]:
-        """Return the modules that the start of the dotted name before an offset may have been imported from."""
-        backwards = _CHAIN.match(self._before(offset)[:-1].rstrip(_BLANKS)[::-1])
-        root = backwards[0][::-1].partition(".")[0] if backwards else ""
-        return self._origins.get(root) or ({_ANY} if root in self._starred else set())
+    def _passable(self, chain: str, word: str, gates: list[Gate], of_members: list[Gate], at: GatesAt) -> list[Gate]:
+        root, _, rest = f"{chain}{word}".partition(".")
+        if chain == "self." and self.has(f"self.{word} = ") and not any(g.form is Form.ASSIGNMENT for g in gates):
+            return []
+        starts = self._paths.get(root) or {f"{module}.{root}" for module in self._stars if root}
+        paths = [f"{start}.{rest}" if rest else start for start in starts]
+        known = [at(path) for path in paths if path.partition(".")[0] in self._signs]
+        found = [gate for passable in known for gate in passable or () if all(map(self.has, gate.texts))]
+        if root in self._paths and len(known) == len(paths) and None not in known:
+            return found
+        if not chain:
+            return found + [gate for gate in gates if gate.root == "builtins"]
+        # A module of the project may hand a library on, under its name or nickname.
+        handed_on = starts and not self._signs.keys().isdisjoint(chain.split("."))
+        return gates if handed_on or None in known else found + of_members
 
-    def _is_used_so(self, end: int, gates: list[Gate]) -> bool:
-        if any(gate.form is not Form.CALL for gate in gates):
+    def _is_used_so(self, start: int, end: int, chain: str, gates: list[Gate]) -> bool:
+        is_append = self.text.startswith("append(", start)
+        if not is_append and any(gate.form is not Form.CALL for gate in gates):
             return True
         found = _ARGUMENTS.match(self.text, end)
         if not found:
             # It may be given another name, or have arguments that are too intricate to count here.
             return not _NOT_CALLED.match(self.text, end)
         written = found[1]
+        if is_append and "=" not in written and self._appends_to_a_list(start, found.end(), chain):
+            return False
         count = _NESTED.sub("0", written).count(",") + 1 if "," in written else bool(written.strip())
         return any(
             count >= gate.positional
@@ -94,3 +121,8 @@ class Words:
             and all(constant in written for constant in gate.constants)
             for gate in gates
         )
+
+    def _appends_to_a_list(self, start: int, end: int, chain: str) -> bool:
+        """Whether `x.append(y)` is alone on its line, and the file somewhere makes `x` a list."""
+        line = self.text[max(start - 120, 0) : start].rpartition("\n")[2]
+        return line.strip() == chain and bool(_ENDS_LINE.match(self.text, end)) and self.has(f"{chain[:-1]} = [")

@@ -118,10 +118,16 @@ def special(resolver: Resolver, receiver: Option, name: str, call: ast.Call | No
     if not isinstance(receiver, Instance | Object):
         return UNKNOWN
     if isinstance(receiver, Instance) and not resolver.libraries.find(f"{receiver.cls}.{name}"):
-        return NEVER if receiver == NONE else UNKNOWN
+        return NEVER if receiver == NONE or _is_closed(resolver, receiver.cls) else UNKNOWN
     method = members.attribute(resolver, just(receiver), name)
     callables = [option for option in method.options if isinstance(option, Method | Defined)]
     return derived(method, [_called(resolver, option, call or call_with(), place) for option in callables])
+
+
+def _is_closed(resolver: Resolver, cls: str) -> bool:
+    """Whether the tables list all of a class's special methods: it is not compiled, and has no foreign base."""
+    entries = [resolver.libraries.entry(ancestor) for ancestor in resolver.libraries.lineage(cls)]
+    return all(entries) and any(entry.signatures for entry in entries if entry)
 
 
 def call_with(*arguments: ast.expr) -> ast.Call:
