@@ -19,7 +19,7 @@ from codemend.learn.markers.symbolic.alarms import Alarm
 from codemend.learn.markers.symbolic.index import HELPER
 from codemend.learn.markers.symbolic.interpreter import Interpreter, Outcome
 from codemend.learn.markers.symbolic.logic import TRUE, Atom, Exhausted
-from codemend.learn.markers.symbolic.parameters import decorator_names, parameters
+from codemend.learn.markers.symbolic.parameters import code_of, decorator_names, parameters
 from codemend.learn.markers.symbolic.values import HOLE, Argument, Closure, Frame, Instance, Reference, Unknown, options
 from codemend.learn.markers.verdicts import Subject, Verdicts, message_of
 from codemend.learn.modules import Definition
@@ -222,12 +222,15 @@ class Bodies:
             node for path in chain if (one := run.modules.find(path)) and (node := self._index.implementation(one))
         ]
         subject = subject_of(run, function, cls)
+        # A constructor that does nothing but store leaves its checks to the methods. Otherwise a method that
+        # tests a default speaks only of itself.
+        lazy = all(isinstance(one, ast.Assign) or "__init__" in ast.unparse(one) for one in code_of(function.node))
         entries = dict.fromkeys(path.rpartition(".")[2] for path in chain if is_public(path))
         carriers, run.carriers = run.carriers, run.carriers | dict.fromkeys(followed)
         for name in list(entries)[:_MAX_ENTRIES]:
             outcome = self._enter(Instance(cls, True, dict(stored)), name)
             markers = Verdicts(run, subject, outcome).markers() if subject else ()
-            yield from (one for one in markers if one.parameter and _is_named(one))
+            yield from (one for one in markers if one.parameter and _is_named(one) and (lazy or one.what is not What.DEFAULT and one.value != "None"))
         run.carriers = carriers
 
     def _members(self, cls: str) -> list[str]:

@@ -67,6 +67,9 @@ def prove_shim(run: Interpreter, subject: Subject, function: Closure, reading: R
     node, term = function.node, reading[0]
     if not isinstance(node, Function) or term.case.what is What.TYPE or _overridden_otherwise(run, function):
         return []
+    owner = function.definition and run.index.owner(function.definition)
+    if subject.what is What.CLASS and owner and (maker := run.modules.member(owner, "__new__")) and maker.nodes:
+        return []  # Both `__new__` and `__init__` get the arguments.
     given = [part for decorator in node.decorator_list for part in getattr(decorator, "args", [])]
     if any(found and not found.nodes for found in (run.modules.lookup(function.frame.scope, part) for part in given)):
         return []  # A decorator that is given a compiled function may call that one in place of this.
@@ -147,7 +150,12 @@ class _Shim:
             or after[2] & after[1] is after[1]
         ):
             return False
-        return all(same(before[0].get(name, MISSING), after[0].get(name, MISSING)) for name in self._live)
+        # Where neither parameter is read, any move between them would agree, and mean nothing.
+        bare = self._state(self._old | dict.fromkeys(new, MISSING), names) if len(new) > 1 else None
+        return self._alike(before[0], after[0]) and not (bare and self._alike(before[0], bare[0]))
+
+    def _alike(self, one: dict[str, Value], other: dict[str, Value]) -> bool:
+        return all(same(one.get(name, MISSING), other.get(name, MISSING)) for name in self._live)
 
     def _state(self, call: Call, names: set[str]) -> tuple[dict[str, Value], Formula, Formula] | None:
         """Return the variables after the shim, when it gets that far, and when it warns. None if it does more."""
