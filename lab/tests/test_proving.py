@@ -176,6 +176,12 @@ def test_an_override_replaces_a_learned_rule_for_the_same_use(lab):
     assert [rule.until for rule in lab.built(learned("acme.head"))] == ["4.0"]
 
 
+def test_learned_variants_end_when_their_override_does(lab):
+    lab.rule(old="acme.head(x)", new="x[0]", until="4.0")
+    rules = lab.built(learned("acme.head"), learned("acme.head", since="5.0"))
+    assert [rule.until for rule in rules] == ["4.0", "4.0", None]
+
+
 def test_drops_remove_a_rule_or_only_its_fix(lab):
     lab.write("""
         drop = [

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import platformdirs
 
-from codemend.catalog.packfile import SHIPPED, read_pack
+from codemend.catalog.packfile import SHIPPED, load_pack
 from codemend.catalog.rule import Witness
+from codemend.errors import CodemendError
 from codemend_lab.packs.rule_overrides import OVERRIDES, overridden, read_overrides
 from codemend_lab.proving import plan
 from codemend_lab.proving.execution import Executor
@@ -37,10 +38,12 @@ def run(args: argparse.Namespace) -> int:
 def _prove_library(library: str, args: argparse.Namespace) -> int:
     folder = args.overrides / library
     proving_plan = plan.read_plan(folder)
-    pack = read_pack(args.packs / f"{library}.json")
+    # The lab built these, so the limits on a third party's pack do not apply.
+    packs = {p.stem: load_pack(p.read_bytes(), str(p), shipped=True) for p in sorted(args.packs.glob("*.json"))}
+    if not (pack := packs.pop(library, None)):
+        raise CodemendError(f"{args.packs} has no pack for {library}; run `codemend-lab build-packs` first")
     rules = overridden(pack, read_overrides(folder))
-    others = [read_pack(path) for path in sorted(args.packs.glob("*.json")) if path.stem != library]
-    rewriter = Rewriter(dataclasses.replace(pack, rules=tuple(rule for rule, _ in rules)), others)
+    rewriter = Rewriter(dataclasses.replace(pack, rules=tuple(rule for rule, _ in rules)), list(packs.values()))
     chosen = [(rule, examples) for rule, examples in rules if args.only.search(rule.old)]
     reports = prove(chosen, rewriter, proving_plan, Executor(args.cache, args.reuse))
 

@@ -12,6 +12,7 @@ from codemend.catalog.api import Api
 from codemend.catalog.pack import Pack
 from codemend.catalog.rule import Rule, Witness
 from codemend.catalog.rulefile import expand, read_toml, rule_from_table
+from codemend.catalog.versions import reached
 from codemend.errors import CodemendError
 from codemend_lab.proving.records import read_records, with_verdict
 
@@ -119,8 +120,7 @@ def overridden(pack: Pack, overrides: Overrides) -> list[tuple[Rule, Examples]]:
     written = [
         (_inherit(rule, known[_canonical(rule.symbol, pack.api)]), examples) for rule, examples in overrides.rules
     ]
-    # The engine tells variants by their symbol, so a learned rule takes the spelling of its overrides.
-    spellings = {_canonical(rule.symbol, pack.api): rule.symbol for rule, _ in written}
+    leaders = {_canonical(rule.symbol, pack.api): rule for rule, _ in written}
     restated = {_use(rule, pack.api) for rule, _ in written}
     examples = {_canonical(symbol, pack.api): programs for symbol, programs in overrides.examples}
     learned = []
@@ -131,7 +131,9 @@ def overridden(pack: Pack, overrides: Overrides) -> list[tuple[Rule, Examples]]:
         if drops:
             rule = dataclasses.replace(rule, new=None, becomes=(), proof=None, available=None, replacement=None)
         symbol = _canonical(rule.symbol, pack.api)
-        rule = dataclasses.replace(rule, symbol=spellings.get(symbol, rule.symbol))
+        if leader := leaders.get(symbol):
+            # The engine tells variants by their symbol, and what is valid again is so for all of them.
+            rule = dataclasses.replace(rule, symbol=leader.symbol, until=rule.until or _until(leader, rule))
         learned.append((rule, examples.get(symbol, Examples())))
     return written + learned
 
@@ -143,6 +145,11 @@ def _canonical(text: str, api: Api) -> str:
 def _use(rule: Rule, api: Api) -> tuple[object, ...]:
     guards = rule.where, rule.absent, rule.matches, rule.written
     return _canonical(rule.symbol, api), _canonical(rule.old, api), guards
+
+
+def _until(override: Rule, learned: Rule) -> str | None:
+    """A learned rule that starts later is about another deprecation."""
+    return None if learned.since and reached(learned.since, override.until) else override.until
 
 
 def _inherit(rule: Rule, namesakes: list[Rule]) -> Rule:

@@ -31,19 +31,23 @@ class Schedule:
         for before, after in self.pairs:
             yield from [(before, old), (after, new)] if new else [(before, old)]
         if self.gone:
-            yield self.gone, old
-        if new:
-            yield from ((environment, new) for environment in (self.first, self.gone) if environment)
+            yield from [(self.gone, old), (self.gone, new)] if new else [(self.gone, old)]
+        if self.first and new:
+            yield from [(self.first, old), (self.first, new)]
 
 
 def schedule(rule: Rule, environments: Sequence[Environment]) -> Schedule:
     """Run old wherever it warns, else in the last release that has it; and new there too, if it exists by then."""
     having = [e for e in environments if not reached(e.version, rule.removed) and not reached(e.version, rule.until)]
-    offering = [e for e in environments if rule.available is None or reached(e.version, rule.available)]
+    offering = [e for e in environments if _offers(e, rule)]
     befores = [e for e in having if rule.applies(e.version)] or having[-1:]
     pairs = tuple((e, e if e in offering else offering[0]) for e in befores if offering)
     gone = next((e for e in environments if reached(e.version, rule.removed) and rule.applies(e.version)), None)
     return Schedule(pairs, gone, next(iter(offering), None))
+
+
+def _offers(environment: Environment, rule: Rule) -> bool:
+    return rule.available is None or reached(environment.version, rule.available)
 
 
 @dataclass
@@ -80,11 +84,12 @@ def judge(rule: Rule, runs: Schedule, old: Program, new: Program | None, results
         last, later = results[runs.pairs[-1][0]][old], results[runs.gone][old]
         if _returned(last) and all(not a or not b or a.result == b.result for a, b in zip(last, later, strict=True)):
             judgement.faults.append(f"on {runs.gone.version} old still works, so it was not removed in {rule.removed}")
-    for environment in dict.fromkeys([runs.first, runs.gone]):
-        if new and environment and judgement.inputs:
-            outcomes = results[environment][new]
-            offered = rule.available is None or reached(environment.version, rule.available)
-            if offered and any(outcomes) and not _returned(outcomes):
+    if new and judgement.inputs:
+        # No project can be on a release in which its old code did not run either.
+        needed = [runs.first] if runs.first and _returned(results[runs.first][old]) else []
+        needed += [runs.gone] if runs.gone and _offers(runs.gone, rule) else []
+        for environment in needed:
+            if any(outcomes := results[environment][new]) and not _returned(outcomes):
                 judgement.faults.append(f"on {environment.version} new never returns: {_first_error(outcomes)}")
     return judgement
 

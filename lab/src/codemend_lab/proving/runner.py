@@ -33,7 +33,8 @@ def describe(value: Any, observe: Any, depth: int = 0) -> object:
     def each(items: Any) -> list[object]:
         return [describe(item, observe, depth + 1) for item in itertools.islice(items, MAX_ITEMS)]
 
-    kind = type(value).__name__
+    # pandas picks between these classes for the same labels, and the dtype tells the rest.
+    kind = re.sub(r"^(Range|U?Int64|Float64)Index$", "Index", type(value).__name__)
     if type(value) in (str, bytes, int, float, complex, bool, type(None)):
         return repr(value)
     if depth > MAX_DEPTH:
