@@ -65,6 +65,12 @@ def test_an_announced_removal_counts_until_a_release_contradicts_it(learn):
     assert lives(learn({"1.0": doomed, "2.0": doomed}))["acme.load"][1] is None
 
 
+def test_a_name_that_falls_silent_early_among_generated_names_is_not_removed(learn):
+    doomed = warning("load is deprecated and will be removed in version 2.0")
+    pack = learn({"1.0": doomed, "1.1": NEW + "globals().update(make())"})
+    assert lives(pack) == {"acme.load": ("1.0", None, "1.1")}
+
+
 def test_a_changed_default_ends_with_its_warning(learn):
     changing = warning("The default of mode will change", "load(path, mode=None)", "mode is None")
     pack = learn({"1.0": changing, "2.0": "def load(path, mode='b'): ..."})
@@ -157,7 +163,7 @@ def test_parameters_that_become_keyword_only_get_their_keyword(learn):
 
 
 def test_a_note_replaces_one_word_with_another(learn):
-    text = "Deprecated `mode='U'` in `acme.load()`. Use `mode='r'` instead."
+    text = "Deprecated `mode='U'` in `acme.load()`. Use `mode='r'` instead, which is equivalent."
     (rule,) = learn({"1.0": "def load(path, mode='r'): ..."}, ("1.0.0", text)).rules
     assert (rule.symbol, rule.new, rule.proof) == ("acme.load(mode='U')", "acme.load(mode='r', **rest)", None)
 

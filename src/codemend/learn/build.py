@@ -35,15 +35,7 @@ def build_pack(library: str, surveys: Iterable[Survey], notes: Iterable[Note] = 
     ground = Ground(history, requires)
     if not ground.modules:
         raise CodemendError(f"{library}: found no public Python module in its files")
-    reader = Reader(library)
-    claims = Claims([*notes, *(note for survey in ordered for note in survey.notes)], ground, reader)
-    found = episodes([survey.markers for survey in ordered], history)
-    marked = [rule for e in found for rule in marked_rules(e, ground, claims, reader) if _is_valid(rule)]
-    calls = [*keyword_only_rules(history, marked), *noted_value_rules(history, claims, marked)]
-    noted = noted_rules(ground, claims, (marker for survey in ordered for marker in survey.markers))
-    rules = _by_rank(
-        [marked, *(filter(_is_valid, source) for source in (departed_rules(ground, claims), noted, calls))]
-    )
+    rules = _witnessed(library, ordered, notes, ground)
     vetted = _vetted(list(_without_repeats(rules, history)), {*ground.modules, *requires}, trusted=trusted)
     rules = [with_availability(rule, history) for rule in vetted]
     mentioned = [name for rule in rules for name in (rule.subject, *names_used(rule)) if ground.is_own(name)]
@@ -59,6 +51,23 @@ def build_pack(library: str, surveys: Iterable[Survey], notes: Iterable[Note] = 
     )
 
 
+def _witnessed(library: str, ordered: Sequence[Survey], notes: Iterable[Note], ground: Ground) -> list[Rule]:
+    """Return each witness's rules. Markers go first, the API adds what they leave open, and notes what neither shows."""
+    history = ground.history
+    reader = Reader(library)
+    claims = Claims([*notes, *(note for survey in ordered for note in survey.notes)], ground, reader)
+    found = episodes([survey.markers for survey in ordered], history)
+    marked = [rule for e in found for rule in marked_rules(e, ground, claims, reader) if _is_valid(rule)]
+    departed = filter(_is_valid, departed_rules(ground, claims, marked))
+    settled = {rule.symbol for rule in marked if _is_final(rule)}
+    rules = [*marked, *(rule for rule in departed if rule.symbol not in settled)]
+    told = {rule.symbol for rule in rules}
+    noted = noted_rules(ground, claims, (marker for survey in ordered for marker in survey.markers))
+    others = [*noted, *noted_value_rules(history, claims), *keyword_only_rules(history, marked)]
+    rules += [rule for rule in others if (rule.symbol not in told or Witness.API in rule.witnesses) and _is_valid(rule)]
+    return rules
+
+
 def _is_valid(rule: Rule) -> bool:
     """Compiled code and prose can have names that Python cannot spell, such as `async`."""
     try:
@@ -66,15 +75,6 @@ def _is_valid(rule: Rule) -> bool:
     except ValueError:
         return False
     return True
-
-
-def _by_rank(sources: Iterable[Iterable[Rule]]) -> list[Rule]:
-    """Keep each source's rules, but for the symbols that a better source has followed to their end."""
-    kept: list[Rule] = []
-    for source in sources:
-        told = {rule.symbol for rule in kept if _is_final(rule)}
-        kept += [rule for rule in source if rule.symbol not in told]
-    return kept
 
 
 def _is_final(rule: Rule) -> bool:

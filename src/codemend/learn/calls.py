@@ -25,11 +25,17 @@ def keyword_only_rules(history: History, marked: Collection[Rule]) -> Iterator[R
                 continue
             *kept, name = before.positional[: len(after.positional) + 1]
             for path in history.homes(listed, version):
-                if path not in warned and not is_internal(path) and history.signature(path, version) == after:
+                if path not in warned and not is_internal(path) and _is_written(path, version, after, history):
                     leading = "".join(f"{parameter}, " for parameter in kept)
                     new = f"{callee(path, history)}({leading}{name}={name}, **rest)"
                     old = f"{path}({leading}{name}, **rest)"
                     yield Rule(f"{path}({name})", old, new, removed=version, witnesses=(Witness.API,))
+
+
+def _is_written(path: str, version: str, signature: Signature, history: History) -> bool:
+    """Whether the signature is that of the path's own source, since a stub's can change while the function does not."""
+    items = [history.item(path, v) for v in (history.versions[history.versions.index(version) - 1], version)]
+    return all(item and not item.compiled for item in items) and history.signature(path, version) == signature
 
 
 def _is_cut_short(before: Signature, after: Signature) -> bool:
@@ -38,9 +44,9 @@ def _is_cut_short(before: Signature, after: Signature) -> bool:
     return is_prefix and not set(before.positional[count : count + 1]).isdisjoint(after.keyword_only)
 
 
-def noted_value_rules(history: History, claims: Claims, marked: Collection[Rule]) -> Iterator[Rule]:
+def noted_value_rules(history: History, claims: Claims) -> Iterator[Rule]:
     """Yield a rule for each word that a note deprecates as a parameter's value, in favour of another word."""
-    known = {rule.symbol for rule in marked}
+    known = set()
     for claim in claims:
         change, version = claim.change, claim.version
         if not (change and version and claim.is_asserted and change.kind is ChangeKind.VALUE):
@@ -53,4 +59,4 @@ def noted_value_rules(history: History, claims: Claims, marked: Collection[Rule]
         if are_words and is_there and claim.is_deprecation and change.old != change.new and f"{use})" not in known:
             known.add(f"{use})")
             rule = Rule(f"{use})", f"{use}, **rest)", since=version, witnesses=(Witness.NOTES,), url=claim.note.url)
-            yield with_value(rule, change, history)
+            yield with_value(rule, change, [claim.note.text], history)

@@ -85,7 +85,10 @@ class Ground:
             if not outer or f"{owner}.{name}" in self.history.lives:
                 yield f"{owner}.{name}"
             owner = owner.rpartition(".")[0]
-        yield from meaning.paths if outer or meaning.is_certain else filter(self.history.lives.get, meaning.paths[:1])
+        if outer or meaning.is_certain:
+            yield from meaning.paths
+        elif old in self.history.lives:
+            yield from filter(self.history.lives.get, meaning.paths[:1])
 
     def _are_one(self, path: str, other: str) -> bool:
         history = self.history

@@ -4,10 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from codemend.catalog.pattern import parse_pattern
 from codemend.catalog.rule import Proof, Rule, Witness
+from codemend.catalog.signature import Signature
+from codemend.catalog.typetext import dotted
+from codemend.catalog.versions import reached
 from codemend.learn.api import History
 from codemend.learn.claims import Claim, Claims
-from codemend.learn.episodes import WHOLE, Episode
+from codemend.learn.episodes import WHOLE, Episode, is_plain_parameter
 from codemend.learn.grounding import Ground
 from codemend.learn.layout import STANDARD_LIBRARY
 from codemend.learn.markers.marker import Marker, Signal, Use, What
@@ -21,6 +25,7 @@ _NOT_MEANT = re.compile(r"soft[- ]deprecat|discouraged", re.IGNORECASE)
 _ABOUT_A_USE = re.compile(
     r"(?:\S+ ){0,3}(?:arguments?|parameters?|keywords?|passing|relying|overriding) ", re.IGNORECASE
 )
+_ABOUT_OMITTING = re.compile(r"default|without|omit|\bnot\b|specify|explicit", re.IGNORECASE)
 _LIKELY = 0.5
 
 
@@ -38,7 +43,7 @@ def marked_rules(episode: Episode, ground: Ground, claims: Claims, reader: Reade
     witnesses = (*[Witness.NOTES] * bool(agreeing), Witness.MARKER, *[Witness.API] * is_gone)
     url = next(filter(None, (claim.note.url for claim in agreeing)), None)
     markers = dict.fromkeys([marker, *(replace(m, places=()) for _, m in reversed(episode.sightings))])
-    for use in marker.uses:
+    for use in _needed(marker, history.signature(episode.path, history.versions[max(0, first - 1)])):
         rule = Rule(
             episode.path + marker.suffix,
             use.old,
@@ -65,6 +70,16 @@ def marked_rules(episode: Episode, ground: Ground, claims: Claims, reader: Reade
             yield _with_value(rule, marker, agreeing, reader, history)
         else:
             yield rule
+
+
+def _needed(marker: Marker, before: Signature | None) -> Iterator[Use]:
+    """Leave out the variants for further positional arguments, where `check` can name those from the signature."""
+    *longer, last = marker.uses
+    for use in longer:
+        names = tuple(map(dotted, parse_pattern(use.old).positional))
+        if not (marker.what is What.POSITION and last.new and before and before.positional[: len(names)] == names):
+            yield use
+    yield last
 
 
 def _first_proved(use: Use, episode: Episode, life: Life, history: History) -> str | None:
@@ -108,7 +123,8 @@ def _with_value(rule: Rule, marker: Marker, claims: list[Claim], reader: Reader,
     changes = [*reader.read_marker(marker).changes, *(claim.change for claim in claims if claim.change)]
     for change in changes:
         if change.kind is ChangeKind.VALUE and change.new and change.old == marker.value != change.new:
-            rule = with_value(rule, replace(change, parameter=marker.parameter), history)
+            texts = [marker.message, *(claim.note.text for claim in claims)]
+            rule = with_value(rule, replace(change, parameter=marker.parameter), texts, history)
             return rule if len(marker.uses) == 1 else replace(rule, new=None)
     return rule
 
@@ -116,8 +132,13 @@ def _with_value(rule: Rule, marker: Marker, claims: list[Claim], reader: Reader,
 def _is_meant(episode: Episode, life: Life, history: History, reader: Reader) -> bool:
     """Whether to believe a marker. A docstring or a stub with no warning behind it is often about one use of a name."""
     marker = episode.marker
+    if marker.what is What.DEFAULT and not _ABOUT_OMITTING.search(marker.message):
+        # A message that deprecates the parameter cannot be for those who leave it out.
+        return not re.search(rf"\b{marker.parameter}\W+(?:\w+ )?(?:is|has been) deprecated", marker.message)
     if episode.is_refused or life.removed in history.versions:
         return True
+    if episode.warnings and life.until and is_plain_parameter(marker):
+        return not re.match(r"[^.]*\b(?:default|leaving)\b", marker.message, re.IGNORECASE)
     if episode.warnings:
         return marker.what not in WHOLE or not _ABOUT_A_USE.match(marker.message)
     if life.until or _NOT_MEANT.search(marker.message):
@@ -127,6 +148,15 @@ def _is_meant(episode: Episode, life: Life, history: History, reader: Reader) ->
     subject = (marker.subject.rpartition(".")[2], marker.parameter or "")
     found = verdicts(reader.read_marker(marker))
     return sum(verdict.confidence for verdict in found if (verdict.name.leaf, verdict.name.arg) == subject) >= _LIKELY
+
+
+def _is_reprieved(episode: Episode, history: History, claims: list[Claim]) -> bool:
+    """Whether a name fell silent before its announced time, in a place that may be generating it."""
+    version, due = history.versions[episode.end], spelled(episode.marker.removal)
+    if episode.is_refused or episode.marker.what not in WHOLE or due is None or reached(version, due):
+        return False
+    is_told = any(claim.is_removal and claim.version == version for claim in claims)
+    return not is_told and history.container(episode.path, history.paths[episode.end]).dynamic
 
 
 def _life(episode: Episode, history: History, claims: list[Claim], *, is_shared: bool) -> Life:
@@ -155,7 +185,7 @@ def _life(episode: Episode, history: History, claims: list[Claim], *, is_shared:
         if not is_lost:
             return Life(since, until=history.versions[end])
         end = next(index for index in horizon if not episode.is_there(history, index))
-    elif episode.marker.what is What.DEFAULT:
+    elif episode.marker.what is What.DEFAULT or _is_reprieved(episode, history, claims):
         return Life(since, until=history.versions[end])
     later = (
         index for index in horizon if index > max(end, episode.sightings[-1][0]) and episode.ends_in_refusal is None

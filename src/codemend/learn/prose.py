@@ -26,14 +26,14 @@ class Advice:
     """All of that prose."""
 
     @property
-    def is_renaming(self) -> bool:
-        """Whether it says that the two are the same thing."""
-        return _SAMENESS.search(self.text) is not None
-
-    @property
     def is_new_name(self) -> bool:
         """Whether it says that only the name changed, and so not what a parameter's values mean."""
         return re.search(r"\b(?:renam\w+|alias|synonym)\b", self.text, re.IGNORECASE) is not None
+
+    @property
+    def is_a_step(self) -> bool:
+        """Whether it shows the name as only the start of a longer expression."""
+        return re.search(rf"\b{re.escape(self.name.leaf)}\([^()]*\)\.[a-z]", self.text) is not None
 
     @property
     def needs_more(self) -> bool:
@@ -90,6 +90,11 @@ class Reader:
                 if old.arg == marker.parameter if marker.parameter else (old.leaf, old.arg) == (leaf, ""):
                     found += [Advice(new, marker.message) for new in verdict.replacements]
         return found
+
+
+def says_same(text: str) -> bool:
+    """Whether prose says that what it deprecates and what it names instead are the same thing."""
+    return _SAMENESS.search(text) is not None
 
 
 def verdicts(parsed: Parse) -> Iterator[Verdict]:

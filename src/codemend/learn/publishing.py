@@ -10,7 +10,7 @@ from codemend.catalog.typetext import dotted
 from codemend.learn.api import History
 from codemend.learn.api.exports import is_public
 from codemend.learn.api.unions import renamed
-from codemend.learn.markers.marker import Marker, Use, What
+from codemend.learn.markers.marker import Marker, Signal, Use, What
 from codemend.learn.timeline import definition
 
 
@@ -34,11 +34,14 @@ def _homes(marker: Marker, history: History, version: str) -> list[str]:
         owner = history.homes(parent, version)[:1] or [parent]
         return [f"{owner[0]}.{leaf}"] * is_public(leaf)
 
+    # Those who override a method mostly take its documentation too.
+    is_inherited = marker.signal is Signal.DOCSTRING
+
     def home(path: str) -> str:
         listed = history.canonical(path)
         return listed if definition(history, version, listed) == definition(history, version, path) else path
 
-    return list(dict.fromkeys(map(home, history.public_paths(subject, version))))
+    return list(dict.fromkeys(map(home, history.public_paths(subject, version, overriding=is_inherited))))
 
 
 class _Speller(ast.NodeTransformer):
@@ -55,7 +58,9 @@ class _Speller(ast.NodeTransformer):
         old = use.old.replace(self._subject, self._path, 1)
         if any(isinstance(value, ast.Attribute) for _, value in parse_pattern(use.old).keywords):
             old = ast.unparse(self.visit(ast.parse(use.old)))
-        where = tuple((variable, renamed(guard, self._public)) for variable, guard in use.where)
+        where = tuple(
+            (variable, renamed(guard, self._public).replace("builtins.", "")) for variable, guard in use.where
+        )
         self._is_public = True
         new = use.new and self._keeping_leaf(ast.unparse(self.visit(ast.parse(use.new))))
         # What a path forwards to may have no public path but this one.
@@ -75,8 +80,6 @@ class _Speller(ast.NodeTransformer):
         history = self._history
         if name == self._subject:
             return self._path
-        if name.startswith("builtins."):
-            return name.removeprefix("builtins.")
         if name.partition(".")[0] not in history.lives:
             return name
         paths = history.public_paths(name, self._version)

@@ -16,7 +16,7 @@ from codemend.learn.api import History
 from codemend.learn.api.exports import is_public
 from codemend.learn.api.snapshot import Standing
 from codemend.learn.grounding import Ground
-from codemend.learn.prose import Advice
+from codemend.learn.prose import Advice, says_same
 from codemend.learn.timeline import definition, has, release_of
 from codemend.notes import Change
 
@@ -29,14 +29,14 @@ def with_successor(rule: Rule, advice: Iterable[Advice], ground: Ground) -> Rule
     path, said = next(found, (None, None))
     if path is None or said is None:
         return _with_twin(rule, history)
-    if "." not in path and said.needs_more:
+    if said.is_a_step or ("." not in path and said.needs_more):
         return rule
     rule = replace(rule, replacement=path)
     if rule.new or said.needs_more or said.name.arg or not (new := _spelling(old, path, history)):
         return rule
     if _was_alias(old, path, history):
         return replace(rule, new=new, proof=Proof.SHIM)
-    is_meant = said.is_renaming or path.rpartition(".")[2] == old.rpartition(".")[2]
+    is_meant = says_same(said.text) or path.rpartition(".")[2] == old.rpartition(".")[2]
     return replace(rule, new=new) if is_meant and _can_stand_in(path, old, history, versions[0]) else rule
 
 
@@ -58,12 +58,11 @@ def with_parameter(rule: Rule, parameter: str, advice: Iterable[Advice], history
     return rule
 
 
-def with_value(rule: Rule, change: Change, history: History) -> Rule:
-    """Give a rule about a value the one that replaces it. One word for another is taken to be a renaming."""
+def with_value(rule: Rule, change: Change, texts: Iterable[str], history: History) -> Rule:
+    """Give a rule about a value the one that replaces it, as a fix too if the prose says that they are the same."""
     path, parameter = rule.subject, change.parameter
     rule = replace(rule, replacement=f"{path}({parameter}={change.new})")
-    are_words = all(value and value.startswith("'") for value in (change.old, change.new))
-    if are_words and rule.old == f"{path}({parameter}={change.old}, **rest)":
+    if any(map(says_same, texts)) and rule.old == f"{path}({parameter}={change.old}, **rest)":
         return replace(rule, new=f"{callee(path, history)}({parameter}={change.new}, **rest)")
     return rule
 

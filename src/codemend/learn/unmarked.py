@@ -4,10 +4,11 @@ Neither witness is believed alone. Names get generated at run time, and notes ge
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from codemend.catalog.api import Kind
 from codemend.catalog.rule import Rule, Witness
+from codemend.catalog.versions import ordinal, reached
 from codemend.learn.api import Departure, History, departures
 from codemend.learn.api.exports import is_public
 from codemend.learn.claims import Claim, Claims
@@ -23,11 +24,16 @@ _SHALLOW = 3
 """How many dots the path of a name that no package gathers may have. Deeper ones are a library's own business."""
 
 
-def departed_rules(ground: Ground, claims: Claims) -> Iterator[Rule]:
+def departed_rules(ground: Ground, claims: Claims, marked: Collection[Rule]) -> Iterator[Rule]:
     """Yield a rule for each name or parameter that went for good, if a note agrees or nothing could be hiding it."""
     history = ground.history
+    warnings = _parameter_warnings(marked)
+    reprieved = {rule.symbol: rule.until for rule in marked if not rule.removed}
     for departure in departures(history):
         path, parameter = departure.path, departure.parameter
+        is_reprieved = departure.dynamic and reached(reprieved.get(path) or "0", departure.removed)
+        if is_reprieved or _went_to_subclasses(departure, history):
+            continue
         agreeing = [
             c for c in claims.about(path, parameter, None, departure.removed) if _foretells(c, departure, history)
         ]
@@ -38,6 +44,7 @@ def departed_rules(ground: Ground, claims: Claims) -> Iterator[Rule]:
         removed = happened(history, history.versions.index(departure.removed), removals)
         warned = [c.version for c in agreeing if c.is_deprecation and c.is_asserted and c.confidence >= _LIKELY]
         since = next((version for version in warned if version != removed), None)
+        since = since or warnings.get((parameter, removed))
         if parameter and _is_renamed_in_place(departure, history):
             since = None
         # What is deprecated often leaves the source for a `__getattr__` or `**kwargs` some time before it really goes.
@@ -70,12 +77,12 @@ def noted_rules(ground: Ground, claims: Claims, markers: Iterable[Marker]) -> It
 
 def _is_in_force(claim: Claim, history: History) -> bool:
     """Whether a note plainly deprecates something that is still there, too lately for that to have been withdrawn."""
-    signature = history.signature(claim.path, history.versions[-1])
-    is_there = has(history, history.versions[-1], claim.path) and (
-        claim.parameter is None or (signature is not None and signature.accepts(claim.parameter))
-    )
-    made = release_of(history, claim.version or "0")
-    return is_there and claim.is_deprecation and claim.is_plain and len(history.versions) - made <= 2 * _RECENT
+    newest = history.versions[-1]
+    item, signature = history.item(claim.path, newest), history.signature(claim.path, newest)
+    if not item or (claim.parameter and not (signature and signature.accepts(claim.parameter))):
+        return False
+    age = len(history.versions) - release_of(history, claim.version or "0")
+    return claim.is_deprecation and claim.is_plain and (item.compiled or age <= 2 * _RECENT)
 
 
 def is_internal(path: str) -> bool:
@@ -92,6 +99,26 @@ def _rule(
     advice = [advice for claim in claims for advice in claim.advice]
     return (
         with_parameter(rule, parameter, advice, ground.history) if parameter else with_successor(rule, advice, ground)
+    )
+
+
+def _parameter_warnings(marked: Iterable[Rule]) -> dict[tuple[str | None, str], str]:
+    """Map (parameter, removal) to when its warnings began. One that leaves many functions at once is one change."""
+    starts: dict[tuple[str | None, str], str] = {}
+    for rule in marked:
+        if rule.since and rule.removed and (found := re.fullmatch(r"[\w.]+\((\w+)\)", rule.symbol)):
+            key = found[1], rule.removed
+            starts[key] = max(rule.since, starts.get(key, rule.since), key=ordinal)
+    return starts
+
+
+def _went_to_subclasses(departure: Departure, history: History) -> bool:
+    """Whether a member left a base class for its subclasses, where users meet it."""
+    owner, _, name = departure.path.rpartition(".")
+    paths = history.paths[history.versions.index(departure.removed)]
+    heirs = paths.subclasses.get(history.locate(owner, paths) or "", ())
+    return (
+        departure.parameter is None and bool(heirs) and 2 * sum(bool(paths.member(h, name)) for h in heirs) > len(heirs)
     )
 
 
