@@ -14,8 +14,10 @@ from codemend.check.layout import Span
 from codemend.check.pieces import Piece
 from codemend.check.uses import Match, NoFix
 from codemend.semantic import members
+from codemend.semantic.flow import reaching
 from codemend.semantic.names import BUILTINS
 from codemend.semantic.resolver import Resolver
+from codemend.semantic.scopes import How, Place
 from codemend.semantic.sites import Site
 from codemend.semantic.values import Evidence, Object
 
@@ -64,11 +66,21 @@ def doubts(resolver: Resolver, found: Match, pieces: list[Piece]) -> Iterator[st
         if not dotted(template):  # type: ignore[arg-type]
             raise NoFix("the replacement cannot be assigned to")
         yield "the attribute is assigned here, not read"
+    for target in getattr(template, "targets", ()) if found.pattern.form is Form.CALL else ():
+        variable = found.variables.get(dotted(target) or "")
+        if isinstance(variable, ast.Name) and not _is_own(variable.id, found.site.place):
+            raise NoFix(f"assigning to `{variable.id}` would not change the object for others who hold it")
     if subclass := found.referent.subclass:
         old = found.pattern.subject.rpartition(".")[2]
         for name in (n.attr for n in ast.walk(template) if isinstance(n, ast.Attribute) and dotted(n.value) == "self"):
             if name != old and members.provider(resolver, Object(subclass), name)[0]:
                 raise NoFix(f"the project's class has its own `{name}`")
+
+
+def _is_own(name: str, place: Place) -> bool:
+    """Whether a variable holds an object that this very scope made."""
+    bindings = reaching(name, place)
+    return all(b and b.how is How.VALUE and isinstance(b.node, ast.Call | ast.Subscript | ast.BinOp) for b in bindings)
 
 
 def _only_renames(found: Match, template: ast.AST) -> bool:

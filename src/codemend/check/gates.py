@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from codemend.catalog.api import Kind
 from codemend.catalog.pattern import Form, parse_pattern
 from codemend.catalog.rule import Rule
+from codemend.catalog.typetext import parse_guard
 from codemend.semantic.libraries import Libraries
 from codemend.semantic.sites import Site
 from codemend.semantic.usage import is_distinctive
@@ -30,6 +32,8 @@ class Gate(NamedTuple):
     """The rule's strings and names, which must stand somewhere in the file."""
     constants: tuple[str, ...] = ()
     """Its other constants, which must stand among the arguments."""
+    needs_string: bool = False
+    """Whether an argument must be a string that the file spells out."""
     first: str | None = None
     """A regular expression for how the first argument is written."""
 
@@ -38,8 +42,14 @@ def gate_for(rule: Rule, libraries: Libraries, is_member: bool) -> Gate:
     subject = rule.subject
     root = subject.partition(".")[0]
     owner, _, name = subject.rpartition(".")
+    if rule.old.startswith("[", len(subject)) and libraries.kind(subject) is Kind.CLASS:
+        owner, name, is_member = subject, "", True
     is_obscure = is_member and not is_distinctive(name) and libraries.find(owner) and not libraries.is_common(owner)
     ways = libraries.ways_to(owner) if is_obscure else frozenset()
+    for _, guard in rule.where if not ways and rule.symbol != subject else ():
+        classes = [] if guard.startswith("not ") else [term.name for term in parse_guard(guard).terms]
+        if classes and all(libraries.find(cls) and not libraries.is_common(cls) for cls in classes):
+            ways = frozenset().union(*map(libraries.ways_to, classes))
     if rule.old == subject:
         return Gate(root, is_member, ways)
     pattern, entry = parse_pattern(rule.old), libraries.find(subject)
@@ -62,18 +72,9 @@ def gate_for(rule: Rule, libraries: Libraries, is_member: bool) -> Gate:
         *(shape for (_, at), (_, shape) in zip(keywords, pattern.keywords, strict=True) if at == 1),
     ]
     first = dict(rule.written).get(getattr(leading[0], "id", "")) if leading else None
-    return Gate(
-        root,
-        is_member,
-        ways,
-        pattern.form,
-        len(pattern.positional),
-        keywords,
-        rule.absent,
-        tuple(texts),
-        constants,
-        first,
-    )
+    needs_string = bool(rule.matches) or any(isinstance(value, str) for value in values)
+    shape = (pattern.form, len(pattern.positional), keywords, rule.absent)
+    return Gate(root, is_member, ways, *shape, tuple(texts), constants, needs_string, first)
 
 
 def admits(gates: Iterable[Gate], site: Site) -> bool:

@@ -97,23 +97,18 @@ class RuleIndex:
         """
         modules = self.modules_named(words.bare)
         named = set(filter(None, map(self._libraries.shelf.owner, modules)))
-        found, has = Triggers({}, [], []), words.has
+        found = Triggers({}, [], [])
         for library in sorted(named.union(used)):
             table = self._table(library)
             present = table.by_word.keys() & words.attributes | table.by_word.keys() & words.bare
             if library in named:
                 present.update(word for word in ("float", "int", "len") if word in table.by_word)
-                found.subscripts.extend(a for a in table.subscripts if all(map(has, self.gate(a.rule).texts)))
+                found.subscripts.extend(a for a in table.subscripts if words.leads_to(self.gate(a.rule)))
                 found.special_methods.extend(table.special_methods)
             roots = modules | {"builtins"} if library in named else modules
             for word in present:
                 gates = (g for g in self._gates_of(library, word) if g.is_member or g.root in roots)
-                gates = (
-                    g
-                    for g in gates
-                    if not (g.ways and g.ways.isdisjoint(words.attributes) and g.ways.isdisjoint(words.bare))
-                )
-                if passable := [gate for gate in gates if all(map(has, gate.texts))]:
+                if passable := list(filter(words.leads_to, gates)):
                     earlier = found.by_word.get(word, Lead([], []))
                     found.by_word[word] = Lead(earlier.rules + table.by_word[word], earlier.gates + passable)
         return found

@@ -128,6 +128,7 @@ class Referents:
             return []
         paths = [f"{sub}.{name}" for sub in self._libraries.subclasses(cls)]
         paths = [path for path in paths if self._libraries.entry(path) or self._index.about(path)]
+        paths = [path for path in paths if self._libraries.is_common(path.rpartition(".")[0])] or paths
         return [Referent(path, self.rules_for(path), max(evidence, Evidence.INFERENCE)) for path in paths]
 
     def _owners(self, candidates: list[Active]) -> list[str]:

@@ -84,7 +84,10 @@ class Review:
         if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
             owners = self._resolver.type_of(node.value, site.place).options
             libraries = self._resolver.libraries
-            on_library = any(isinstance(o, Symbol) and libraries.kind(o.path) is not Kind.VALUE for o in owners)
+            kinds = [libraries.kind(owner.path) for owner in owners if isinstance(owner, Symbol)]
+            # A class's deprecated setting, unlike a method or a module's name, warns when it is set.
+            is_method = libraries.kind(referent.path) in (Kind.METHOD, Kind.FUNCTION)
+            on_library = any(kind in (Kind.MODULE, None) or (kind is Kind.CLASS and is_method) for kind in kinds)
             if on_library and not any(parse_pattern(a.rule.old).form is Form.ASSIGNMENT for a in referent.rules):
                 self._patched.add(libraries.canonical(referent.path))
         return bool(self._patched) and self._resolver.libraries.canonical(referent.path) in self._patched

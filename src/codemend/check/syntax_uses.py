@@ -142,6 +142,8 @@ def _sign(rule: Rule) -> str:
     constants = [node.value for node in parts if isinstance(node, ast.Constant)]
     if text := next((value for value in constants if isinstance(value, str) and value.isprintable()), None):
         return rf"{re.escape(text)}['\"]"
+    if rule.matches:
+        return rf"\[['\"](?:{rule.matches[0][1]})['\"]"
     if None in constants:
         return r"None\s*[,\]]"
     # What a guard wants the receiver to end in stands just before the bracket.

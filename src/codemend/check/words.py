@@ -94,7 +94,7 @@ class Words:
         starts = self._paths.get(root) or {f"{module}.{root}" for module in self._stars if root}
         paths = [f"{start}.{rest}" if rest else start for start in starts]
         known = [at(path) for path in paths if path.partition(".")[0] in self._signs]
-        found = [gate for passable in known for gate in passable or () if all(map(self.has, gate.texts))]
+        found = [gate for passable in known for gate in passable or () if self.leads_to(gate)]
         if root in self._paths and len(known) == len(paths) and None not in known:
             return found
         if not chain:
@@ -119,8 +119,19 @@ class Words:
             count >= gate.positional
             and all(name in written or count >= at for name, at in gate.keywords)
             and all(constant in written for constant in gate.constants)
+            and (not gate.needs_string or self._holds_a_string(written))
             for gate in gates
         )
+
+    def _holds_a_string(self, arguments: str) -> bool:
+        if "'" in arguments or '"' in arguments:
+            return True
+        return any(self.has(f"{name} = '") or self.has(f'{name} = "') for name in words_in(arguments))
+
+    def leads_to(self, gate: Gate) -> bool:
+        """Whether the file holds what a gate needs anywhere in it."""
+        has_a_way = not gate.ways or not (gate.ways.isdisjoint(self.attributes) and gate.ways.isdisjoint(self.bare))
+        return has_a_way and all(map(self.has, gate.texts))
 
     def _appends_to_a_list(self, start: int, end: int, chain: str) -> bool:
         """Whether `x.append(y)` is alone on its line, and the file somewhere makes `x` a list."""

@@ -24,6 +24,8 @@ class Libraries:
         self._canonical: dict[str, str] = {}
         self._found: dict[str, Entry | None] = {}
         self._has: dict[tuple[str, str], bool] = {}
+        self.is_common = cache(self._is_common)
+        """Whether a pack names a class, or one that inherits from it, as one that people often hold."""
         self.ways_to = cache(self._ways_to)
         """The words by which code gets an instance of a class: its name, its subclasses, and what returns one."""
         self._leading: dict[str, dict[str, list[str]]] = {}
@@ -77,8 +79,7 @@ class Libraries:
             self._found[path] = next(filter(None, (self.entry(self.canonical(p)) for p in paths)), None)
         return self._found[path]
 
-    def is_common(self, cls: str) -> bool:
-        """Whether a pack names this class, or one that inherits from it, as one that people often hold."""
+    def _is_common(self, cls: str) -> bool:
         library = self.shelf.owner(cls)
         return any(cls in self.lineage(common) for _, common in self.shelf.header(library).names) if library else False
 
@@ -97,11 +98,17 @@ class Libraries:
         return self._leading[library].get(cls, [])
 
     def _ways_to(self, cls: str) -> frozenset[str]:
-        paths = [cls, *self._leading_to(cls)]
-        paths += [path for subclass in paths[1:] for path in self._leading_to(subclass)]
-        # The members of a class give more of the same, but cannot be how the first instance was come by.
-        own = set(paths)
-        return frozenset(path.rpartition(".")[2] for path in paths if path.rpartition(".")[0] not in own)
+        paths, words = [cls], set()
+        for path in paths:
+            owner, _, word = path.rpartition(".")
+            # What a member of another uncommon class returns is reached only by way of that class.
+            if self.kind(owner) is Kind.CLASS and not self.is_common(owner):
+                following = [owner]
+            else:
+                words.add(word)
+                following = self._leading_to(path) if path == cls or not self.is_common(path) else []
+            paths += [other for other in following if other not in paths]
+        return frozenset(words)
 
     def kind(self, path: str) -> Kind | None:
         entry = self.find(path)

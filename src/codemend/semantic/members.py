@@ -47,8 +47,17 @@ def type_of_attribute(resolver: Resolver, node: ast.Attribute, place: Place) -> 
 
 def attribute(resolver: Resolver, receiver: Type, name: str) -> Type:
     """Return the type of an attribute. An option that lacks it is taken not to be the receiver."""
+    match receiver.options:
+        case [Symbol(path)] if not _has_typed_member(resolver, receiver, name):
+            return derived(receiver, [just(Symbol(f"{path}.{name}"))])
     receiver = resolver.as_value(receiver)
     return derived(receiver, [_attribute(resolver, option, name) for option in receiver.options])
+
+
+def _has_typed_member(resolver: Resolver, symbol: Type, name: str) -> bool:
+    """Whether a name is listed for the class of a library's value. If not, as with options, the path goes on."""
+    classes = [option.cls for option in resolver.as_value(symbol).options if isinstance(option, Instance)]
+    return any(resolver.libraries.has(cls, name) for cls in classes)
 
 
 def _attribute(resolver: Resolver, option: Option, name: str) -> Type:

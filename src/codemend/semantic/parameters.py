@@ -39,7 +39,7 @@ def type_of_parameter(resolver: Resolver, parameter: ast.arg, function: Scope) -
         return documented
     if not resolver.far:
         return UNKNOWN
-    if (provided := _fixture(resolver, function, name)).informative:
+    if (provided := _parametrized(resolver, function, node, name) or _fixture(resolver, function, name)).informative:
         return provided.resting_on(Evidence.CALLER)
     passed = list(_passed(resolver, function, node, name, function.module))
     if not union(passed).informative and resolver.guesser.worth_tracing(name, function):
@@ -88,6 +88,18 @@ def _passed(resolver: Resolver, function: Scope, node: Function, name: str, modu
 def _callee_name(call: ast.AST) -> str | None:
     func = getattr(call, "func", None)
     return getattr(func, "id", None) or getattr(func, "attr", None)
+
+
+def _parametrized(resolver: Resolver, function: Scope, node: Function, name: str) -> Type | None:
+    """A test's parameter gets each value that a `parametrize` decorator lists for it."""
+    for decorator in node.decorator_list:
+        match decorator:
+            case ast.Call(ast.Attribute(attr="parametrize"), [ast.Constant(str() as listed), rows, *_]):
+                listed_names = listed.replace(",", " ").split()
+                if name in listed_names and function.outer:
+                    row = containers.item(resolver, resolver.value_of(rows, function.outer))
+                    return containers.item_at(resolver, row, listed_names.index(name)) if listed_names[1:] else row
+    return None
 
 
 def _fixture(resolver: Resolver, function: Scope, name: str) -> Type:
