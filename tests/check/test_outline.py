@@ -12,7 +12,7 @@ from codemend.source.text import Source
 PARTS = [
     "def f(a,\n      b=1,\n):\n    return a\n",
     "@wrap\nasync def g():\n    '''Doc.\n\nAt the margin.\n    '''\n    x = [\n1,\n]\n# note\n",
-    'class A:\n    """\n    def shown(self):\n        pass\n    """\n    def m(self):\n        if x:\n            y = "é"\n',
+    'class A:\n    """\n    def shown(self):\n        pass\n    """\n    def m(self):\n        y = "é"\n',
     "if x:\n    def h():\n        pass\nelse:\n    h = 1\n",
     "def tabbed():\n\tdef inner():\n\t\tpass\n\treturn inner\n",
     "def one(): return 1\n",

@@ -112,7 +112,9 @@ class ImportReview:
     def _in_uses(self, matches: list[Match]) -> list[Finding]:
         reporter = self._reporter
         return [
-            reporter.finding(reporter.span_of(m)[0], Active(m.library, m.rule), m.evidence, self._fix_of_use(m))
+            reporter.finding(
+                reporter.span_of(m)[0], Active(m.library, m.rule), m.evidence, self._fix_of_use(m), m.values
+            )
             for m in matches
         ]
 

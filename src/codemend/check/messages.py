@@ -1,13 +1,16 @@
 """A finding's words, composed from a rule's facts."""
 
 import re
+from collections.abc import Mapping
 
 from codemend.catalog.rule import Rule
 from codemend.catalog.versions import Span, reached
 
 
-def replacement_of(rule: Rule) -> str | None:
-    """Return what to use instead, as a user would read it."""
+def replacement_of(rule: Rule, values: Mapping[str, str] | None = None) -> str | None:
+    """Return what to use instead, as a user would read it. `values` are the new strings at one use."""
+    if values and len(values) == 1:
+        return repr(*values.values())
     if rule.replacement or not rule.new:
         return rule.replacement
     owner = rule.subject.rpartition(".")[0].rpartition(".")[2]
@@ -15,7 +18,7 @@ def replacement_of(rule: Rule) -> str | None:
     return re.sub(r"^self\.", f"{owner}.", shortened)
 
 
-def message_for(library: str, rule: Rule, versions: Span | None) -> str:
+def message_for(library: str, rule: Rule, versions: Span | None, values: Mapping[str, str] | None = None) -> str:
     name = "Python" if library == "python" else library
     subject, _, detail = rule.symbol.partition("(")
     what = f"`{rule.symbol}`"
@@ -32,5 +35,5 @@ def message_for(library: str, rule: Rule, versions: Span | None) -> str:
     else:
         state = "is deprecated" + (f" since {name} {rule.since}" if rule.since else "")
         state += f" and goes in {rule.removed}" if rule.removed else ""
-    replacement = replacement_of(rule)
+    replacement = replacement_of(rule, values)
     return f"{what} {state}" + (f"; use `{replacement}`" if replacement else "")

@@ -101,7 +101,9 @@ class Reporter:
         if isinstance(above, ast.Call) and dotted(above.func) == "getattr" and found.site.node in above.args[2:]:
             raise NoFix("this is the fallback for older versions, but it is evaluated on all")
 
-    def finding(self, span: Span, active: Active, evidence: Evidence, fix: Fix) -> Finding:
+    def finding(
+        self, span: Span, active: Active, evidence: Evidence, fix: Fix, values: dict[str, str] | None = None
+    ) -> Finding:
         library, rule = active
         return Finding(
             start=span.start,
@@ -110,9 +112,9 @@ class Reporter:
             symbol=rule.symbol,
             since=rule.since,
             removed=rule.removed,
-            replacement=replacement_of(rule),
+            replacement=replacement_of(rule, values),
             evidence=evidence.name.lower(),
-            message=message_for(library, rule, self._resolver.libraries.spans.get(library)),
+            message=message_for(library, rule, self._resolver.libraries.spans.get(library), values),
             url=rule.url,
             edits=fix[0],
             doubts=fix[1],

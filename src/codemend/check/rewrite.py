@@ -114,8 +114,8 @@ class Rewrite:
         match node:
             case ast.Constant(str() as text):
                 return [self._quoted(text)]
-            case ast.Name(name) if name in dict(found.rule.becomes):
-                return [self._quoted(found.texts[name].expand(dict(found.rule.becomes)[name]))]
+            case ast.Name(name) if name in found.values:
+                return [self._quoted(found.values[name])]
             case ast.Name(name) if name in found.variables:
                 return self._variable(name, level_needed(parent, node), isinstance(parent, ast.Attribute))
             case ast.Name("self"):

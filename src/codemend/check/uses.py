@@ -1,7 +1,6 @@
 """A place in the code that refers to something with rules, and a rule met there."""
 
 import ast
-import re
 from dataclasses import dataclass, field
 
 from codemend.catalog.pattern import Pattern
@@ -45,8 +44,8 @@ class Match:
     focus: ast.expr | ast.keyword | None = None
     """The argument or index that the symbol names, if it is not the subject itself."""
     variables: dict[str, ast.expr] = field(default_factory=dict)
-    texts: dict[str, re.Match[str]] = field(default_factory=dict)
-    """How each variable under `matches` matched."""
+    values: dict[str, str] = field(default_factory=dict)
+    """The string that each variable under `becomes` stands for in `new`."""
     taken: list[Argument] = field(default_factory=list)
     star: list[Argument] = field(default_factory=list)
     rest: list[Argument] = field(default_factory=list)
