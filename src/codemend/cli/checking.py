@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import gc
 import sys
 
 from codemend.cli.formats import FORMATS, statistics
@@ -33,6 +34,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, *, fix: bool) -> int:
+    # The engine breaks its own cycles, and the collector would spend a seventh of the run visiting trees.
+    gc.disable()
     piped = "-" in args.paths or args.stdin_filename is not None
     if piped and args.paths not in ([], ["-"]):
         raise CodemendError("standard input cannot be checked together with other paths")

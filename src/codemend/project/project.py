@@ -56,9 +56,11 @@ class Project:
 
     @cached_property
     def declared(self) -> list[str]:
-        """The direct dependencies."""
-        direct = {name for name, group in self.requirements.items() if not all(r.locked for r in group)}
-        return sorted(direct - {"python"})
+        """The direct dependencies, from the nearest folder that declares any."""
+        for folder, pyproject in self._pyprojects.items():
+            if direct := {r.library for r in read_requirements(folder, pyproject) if not r.locked} - {"python"}:
+                return sorted(direct)
+        return []
 
     def dependencies(self) -> dict[str, str | None]:
         """Return each direct dependency with its targeted, installed, locked or pinned version."""

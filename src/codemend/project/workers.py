@@ -133,7 +133,7 @@ def _start(parcel: _Parcel) -> None:
     global _engine
     _engine = parcel.engine
     leave_interrupts_to_parent()
-    gc.freeze()
+    gc.disable()
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
