@@ -230,7 +230,11 @@ class Bodies:
         for name in list(entries)[:_MAX_ENTRIES]:
             outcome = self._enter(Instance(cls, True, dict(stored)), name)
             markers = Verdicts(run, subject, outcome).markers() if subject else ()
-            yield from (one for one in markers if one.parameter and _is_named(one) and (lazy or one.what is not What.DEFAULT and one.value != "None"))
+            yield from (
+                one
+                for one in markers
+                if one.parameter and _is_named(one) and (lazy or (one.what is not What.DEFAULT and one.value != "None"))
+            )
         run.carriers = carriers
 
     def _members(self, cls: str) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from codemend.learn.markers.marker import Use, What
-from codemend.learn.markers.symbolic.kinds import BUILTINS, admits, is_abstract
+from codemend.learn.markers.symbolic.kinds import BUILTINS, admits, is_abstract, is_namesake
 from codemend.learn.markers.symbolic.logic import FALSE, TRUE, Atom, Formula, Test
 from codemend.learn.markers.symbolic.values import MISSING, Reference, Value, is_literal, spelled
 from codemend.learn.markers.wording import mentions
@@ -152,12 +152,12 @@ class Solver:
         if OTHER in live and ABSENT not in live and all(_is_blank(case, default) for case in spared):
             if default is False and any(case.value is False for case in spared):
                 return [Term(parameter, Case(What.VALUE, "True", True))]
-            exempt = tuple(case.value for case in spared)
+            exempt = tuple(case.value for case in spared if case.what is What.VALUE)
             return [Term(parameter, OTHER, _excluding(exempt), exempt)] * (parameter not in self._required)
         terms = [Term(parameter, ABSENT)] * (ABSENT in live)
         values = [case for case in values if alone or ABSENT not in live or not _is_blank(case, default)]
         terms += [Term(parameter, case) for case in values if _is_written(case, default)]
-        types = [case.text for case in live if case.what is What.TYPE]
+        types = [case.text for case in live if case.what is What.TYPE and not _is_blank(case, default)]
         if types and not (ABSENT in live and OTHER in live):
             terms.append(Term(parameter, Case(What.TYPE, " | ".join(types)), " | ".join(types)))
         return terms
@@ -166,7 +166,7 @@ class Solver:
 def _is_blank(case: Case, default: Value) -> bool:
     """Whether passing this is a way of not passing the parameter."""
     if case.what is not What.VALUE:
-        return False
+        return isinstance(default, Reference) and is_namesake(default.path, case.text)
     blank = isinstance(case.value, Reference) or case.value in (None, *PLACEHOLDERS) or case.value is False
     return blank or case.text == spelled(default)
 

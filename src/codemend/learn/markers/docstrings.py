@@ -20,8 +20,9 @@ _DIRECTIVE = re.compile(r"( *)\.\. +deprecated(?:-removed)? *:: *v?(\d+(?:\.\d+)
 _ENTRY = re.compile(r" *(?::(?:param|arg|keyword) (?:[^:]* )?)?\\?\**(\w+(?:, *\**\w+)*) *(?::|\(|$)")
 _HEADING = re.compile(r" *(?:-{3,}|={3,}) *$")
 _PARTIAL = re.compile(
-    r"\b(?:param(?:eter)?s?|arguments?|keywords?|kwargs?|options?|values?|defaults?|behaviou?r|passing|support(?:ing)? for|"
-    r"inputs?|positional(?:ly)?|when|if|setting|using|calling \S+ (?:with|on)|subclassing|dtypes?)\b",
+    r"\b(?:param(?:eter)?s?|arguments?|keywords?|kwargs?|options?|values?|defaults?|behaviou?r|passing|inputs?|"
+    r"support(?:ing)? for|positional(?:ly)?|when|if|setting|using|calling \S+ (?:with|on)|subclassing|dtypes?|"
+    r"will (?:return|change|raise|no longer)|instead of)\b",
     re.IGNORECASE,
 )
 _ABOUT_VALUE = re.compile(

@@ -32,10 +32,12 @@ def prove_forward(
     """Return the rewrites for a callable that warns at these lines, or by a decorator, and otherwise only forwards."""
     if subject.what in (What.CLASS, What.SUBCLASSING) or isinstance(function.node, ast.AsyncFunctionDef):
         return []
-    if function.definition and run.index.overrides(function.definition):
-        return []
     shim = _Forward(run, subject, function, message)
     statement = shim.last_statement(lines)
+    if not statement or not shim.holds_for_subclasses(statement):
+        return []
+    if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.YieldFrom):
+        statement = ast.Return(statement.value.value) if shim.generates(statement.value.value) else None
     if isinstance(statement, ast.Assign) and subject.what is What.ASSIGNMENT:
         return shim.assignment(statement)
     if isinstance(statement, ast.Return | ast.Expr) and statement.value and shim.is_faithful(statement):
@@ -86,6 +88,16 @@ class _Forward:
         if found and isinstance(found.node, ast.ClassDef):
             found = self._run.modules.member(found, "__init__")
         return self._run.closure(found) if found and self._run.index.implementation(found) else None
+
+    def holds_for_subclasses(self, statement: ast.stmt) -> bool:
+        """Whether every method that overrides this one ends in the same way."""
+        found, index = self._function.definition, self._run.index
+        others = [index.implementation(other) for other in index.overrides(found)] if found else []
+        return all(other and ast.dump(other.body[-1]) == ast.dump(statement) for other in others)
+
+    def generates(self, value: ast.expr) -> bool:
+        target = self._target(value)
+        return bool(target and self._run.index.is_generator(target))
 
     def is_faithful(self, statement: ast.Return | ast.Expr) -> bool:
         """Whether callers get what the expression gives: no decorator changes it, and no result is thrown away."""

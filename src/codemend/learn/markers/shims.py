@@ -97,6 +97,10 @@ def _names(body: Sequence[ast.stmt]) -> set[str]:
     return {node.id for statement in body for node in ast.walk(statement) if isinstance(node, ast.Name)}
 
 
+def _contents(value: Value) -> list[Value]:
+    return list(value.values()) if isinstance(value, dict) else [one for _, one in options(value)]
+
+
 class _Shim:
     """The statements up to a warning's, and the variables that are used after them."""
 
@@ -151,11 +155,11 @@ class _Shim:
         ):
             return False
         # Where neither parameter is read, any move between them would agree, and mean nothing.
-        bare = self._state(self._old | dict.fromkeys(new, MISSING), names) if len(new) > 1 else None
-        return self._alike(before[0], after[0]) and not (bare and self._alike(before[0], bare[0]))
-
-    def _alike(self, one: dict[str, Value], other: dict[str, Value]) -> bool:
-        return all(same(one.get(name, MISSING), other.get(name, MISSING)) for name in self._live)
+        moved = [value for name, value in new.items() if name not in self._old]
+        kept = [one for name in self._live for one in _contents(before[0].get(name, MISSING))]
+        if not all(any(same(value, one) for one in kept) for value in moved):
+            return False
+        return all(same(before[0].get(name, MISSING), after[0].get(name, MISSING)) for name in self._live)
 
     def _state(self, call: Call, names: set[str]) -> tuple[dict[str, Value], Formula, Formula] | None:
         """Return the variables after the shim, when it gets that far, and when it warns. None if it does more."""

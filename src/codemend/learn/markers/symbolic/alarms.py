@@ -68,7 +68,7 @@ def raise_alarm(run: "Interpreter", arguments: Sequence[Value], keywords: dict[V
     message = run.narrow(run.text(subject))
     texts = " ".join(text for _, text in options(message) if isinstance(text, str))
     places = tuple((run.index.file(frame.scope), frame.line) for frame in run.frames if frame.function)
-    told = [*_told([frame.outer for frame in run.frames[1:2]] + run.frames[2:])]
+    told = list(_told(run.frames[1:]))
     told += [item for _, one in options(subject) if isinstance(one, Record) for item in one.attributes.items()]
     for when, category in options(classes):
         names = warning_class(run.modules, category) or ["UserWarning"] * (category is None)
@@ -111,9 +111,12 @@ def _category(subject: Value, stated: Value) -> Value:
     return subject.attributes["category"] if isinstance(subject, Record) and subject.kind == "warning" else stated
 
 
-def _told(frames: Sequence[Frame | None]) -> Iterator[tuple[str, Value]]:
-    for frame in frames:
-        while frame and frame.function and (not frame.function.definition or HELPER.search(frame.function.name)):
+def _told(frames: Sequence[Frame]) -> Iterator[tuple[str, Value]]:
+    """Yield the arguments of the helpers that are running, and of the decorators that made the wrappers."""
+    for at, running in enumerate(frames):
+        is_helper = at and running.function and HELPER.search(running.function.name)
+        frame = running if is_helper else running.outer
+        while frame and frame.function:
             yield from ((name, frame.variables.get(name)) for name in parameters(frame.function.node).named)
             frame = frame.outer
 

@@ -19,7 +19,7 @@ _CALL = re.compile(r"(?<![\w.])([A-Za-z_][\w.]*)\(")
 _WARNS = re.compile(r"\bwarn(?:_explicit)?\(")
 _SUSPECT = re.compile(
     r"(?i:deprecat|future|removed|legacy)|warn\(\s*(?:[\w.]+\s*[,)]|[\w.]*Warning\()"
-    r"|, *(?:category=)?[\w.]*(?<!User)(?<!Runtime)(?<![ =])Warning\b"
+    r"|category=(?!User|Runtime)|, *[\w.]*(?<!User)(?<!Runtime)(?<![ =])Warning\b"
 )
 _SILENCES = re.compile(r"catch_warnings|(?:suppress|ignore|silence|assert)\w*warn", re.IGNORECASE)
 _PROPERTY = re.compile(r"propert|cache_readonly|memoized_attr|^reify$|lazy_?attr", re.IGNORECASE)
@@ -125,7 +125,7 @@ class Index:
         return [other for other, cls in namesakes if cls and owner in [b.path for b in self.modules.mro(cls)[1:]]]
 
     def guess_method(self, name: str, caller: Definition | None) -> Definition | None:
-        """Return the method that an unknown object has, if it is the only one of a private name or of a calling function's."""
+        """Return the only method of this name, if the name is private or is that of the function that calls it."""
         namesake = caller and caller.path.endswith(f".{name}") and not self.owner(caller)
         if name in _BUILTIN_METHODS or not caller or not (name.startswith("_") or namesake):
             return None

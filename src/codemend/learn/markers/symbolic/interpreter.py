@@ -238,8 +238,10 @@ class Interpreter(Evaluator):
                 if kind == "parameter" and (name.isupper() or name == "empty"):
                     return named(f"inspect.Parameter.{name}")
                 return attributes[name] if name in attributes else Method(owner, name)
-            case str() | list() | tuple() | dict() | Argument():
+            case str() | list() | tuple() | dict():
                 return Method(owner, name)
+            case Argument():
+                return Method(owner, name) if name in natives.TIDYING else self.unknown()
         function = self.frame.function
         guess = self.index.guess_method(name, function.definition if function else None)
         cls = guess and self.index.owner(guess)

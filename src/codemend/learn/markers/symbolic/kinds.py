@@ -28,6 +28,11 @@ def predicate(name: str) -> str | None:
     return f"?.{word}" if tests and (word in _ABSTRACT or word in BUILTINS) else None
 
 
+def is_namesake(value: str, cls: str) -> bool:
+    """Whether a sentinel is named after a class, as `no_default` is after `NoDefault`, and so is its instance."""
+    return _word(cls).replace("_", "").removesuffix("type") == _word(value).replace("_", "")
+
+
 def is_abstract(path: str) -> bool:
     return path.startswith(("?.", "collections.", "numbers.", "typing.")) and _word(path) in {*_ABSTRACT, *BUILTINS}
 

@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from codemend.learn.markers.symbolic.kinds import admits
+from codemend.learn.markers.symbolic.kinds import admits, is_namesake
 from codemend.learn.markers.symbolic.logic import FALSE, TRUE, Formula, Test, any_of, constant
 from codemend.learn.markers.symbolic.operations import MAX_SIZE
 from codemend.learn.markers.symbolic.parameters import parameters
@@ -35,7 +35,7 @@ from codemend.learn.modules import Definition
 if TYPE_CHECKING:
     from codemend.learn.markers.symbolic.interpreter import Interpreter
 
-_TIDYING = {"strip", "lstrip", "rstrip", "lower", "upper", "casefold", "capitalize", "title", "expandtabs"}
+TIDYING = {"strip", "lstrip", "rstrip", "lower", "upper", "casefold", "capitalize", "title", "expandtabs"}
 _ANSWERING = {"split", "rsplit", "partition", "rpartition", "startswith", "endswith", "removeprefix", "removesuffix"}
 _COLLECTIONS = {"list": list, "sorted": list, "iter": list, "tuple": tuple, "set": Group, "frozenset": Group}
 
@@ -184,8 +184,12 @@ def is_instance(run: "Interpreter", value: Value, types: Value) -> Formula:
             return TRUE
         case Instance(exact=True):
             return FALSE
-        case Reference(definition=found):
-            return constant(isinstance(found.node, ast.ClassDef) and types.path == "builtins.type")
+        case Reference(_, found) if isinstance(found.node, ast.ClassDef):
+            return constant(types.path == "builtins.type")
+        case Reference(path, found):
+            made = getattr(found.node, "value", None)
+            maker = run.modules.lookup(found.scope, made.func) if found.scope and isinstance(made, ast.Call) else None
+            return constant(is_namesake(path, types.path) or (maker and maker.path == types.path))
         case Closure() | Partial():
             return constant(types.path.endswith(("FunctionType", "Callable")))
         case Record():
@@ -240,7 +244,7 @@ def call_method(run: "Interpreter", method: Method, arguments: Sequence[Value], 
             return _table_method(run, owner, name, arguments, keywords)
         case list() | tuple():
             return _list_method(run, owner, name, arguments)
-        case Argument() if name in _TIDYING and not arguments:
+        case Argument() if not arguments:
             # A test of `mode.lower()` holds at least for the value as it is written there.
             run.effects += 1
             return owner
@@ -271,7 +275,7 @@ def _text_method(
             return run.concatenate(parts)
         case "replace", str(old), str(new) if old and len(text) * len(new) < MAX_SIZE * 10:
             return text.replace(old, new)[:MAX_SIZE]
-    if all(map(is_literal, arguments)) and (name in _TIDYING or (name in _ANSWERING and is_literal(text))):
+    if all(map(is_literal, arguments)) and (name in TIDYING or (name in _ANSWERING and is_literal(text))):
         with contextlib.suppress(TypeError, ValueError):
             return getattr(text, name)(*arguments) if is_literal(text) or "strip" in name else text
     return Unknown()

@@ -15,7 +15,6 @@ from codemend.learn.markers.symbolic.values import (
     Group,
     Instance,
     Keywords,
-    Method,
     Options,
     Partial,
     Record,
@@ -136,7 +135,7 @@ class Operations:
             case list() | tuple() | dict():
                 filled = any_of(present(item)[0] for item in (value.values() if isinstance(value, dict) else value))
                 return filled | self.opaque("truth", value) if isinstance(value, Keywords) else filled
-            case Closure() | Partial() | Record() | Method():
+            case Closure() | Partial() | Record():
                 return TRUE
             case Reference(definition=found) if found.is_module or hasattr(found.node, "body"):
                 return TRUE

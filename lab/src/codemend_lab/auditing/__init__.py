@@ -1,0 +1,1 @@
+"""How much of what the pinned releases warn about has a rule in the shipped packs."""
