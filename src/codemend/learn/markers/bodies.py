@@ -17,8 +17,9 @@ from codemend.learn.markers.shims import prove_shim
 from codemend.learn.markers.subjects import is_public, receiver_of, subject_of, symbolic_call
 from codemend.learn.markers.symbolic.alarms import Alarm
 from codemend.learn.markers.symbolic.index import HELPER
-from codemend.learn.markers.symbolic.interpreter import Interpreter, Outcome
+from codemend.learn.markers.symbolic.interpreter import Interpreter
 from codemend.learn.markers.symbolic.logic import TRUE, Atom, Exhausted
+from codemend.learn.markers.symbolic.names import Outcome
 from codemend.learn.markers.symbolic.parameters import code_of, decorator_names, parameters
 from codemend.learn.markers.symbolic.values import HOLE, Argument, Closure, Frame, Instance, Reference, Unknown, options
 from codemend.learn.markers.verdicts import Subject, Verdicts, message_of

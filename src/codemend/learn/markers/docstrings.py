@@ -52,7 +52,12 @@ def docstring_markers(index: Index) -> Iterator[Marker]:
             and ".. deprecated" in (ast.get_docstring(cls.node, False) or "")
         ):
             yield from _notices(
-                index, cls.scope, cls.node, cls.path, What.CLASS, constructor and index.implementation(constructor)
+                index,
+                cls.scope,
+                cls.node,
+                cls.path,
+                What.CLASS,
+                index.implementation(constructor) if constructor else None,
             )
     for found in index.functions:
         node, owner = index.implementation(found), index.owner(found)

@@ -57,8 +57,7 @@ class _Forward:
 
     def last_statement(self, lines: Collection[int]) -> ast.stmt | None:
         """Return the one statement that does something, if the others only import and warn."""
-        node = self._function.node
-        *before, last = [ast.Return(node.body)] if isinstance(node, ast.Lambda) else code_of(node) or [ast.Pass()]
+        *before, last = code_of(self._function.node) or [ast.Pass()]
         for statement in before:
             match statement:
                 case ast.Import() | ast.ImportFrom():
@@ -103,10 +102,9 @@ class _Forward:
         """Whether callers get what the expression gives: no decorator changes it, and no result is thrown away."""
         target = self._target(statement.value) if statement.value else None
         if isinstance(statement, ast.Expr):
-            returns = (
-                (node for node in ast.walk(target.node) if isinstance(node, ast.Return | ast.Yield)) if target else None
-            )
-            if returns is None or target.name == "__init__" or any(node.value for node in returns):
+            if not target or target.name == "__init__":
+                return False
+            if any(isinstance(node, ast.Return | ast.Yield) and node.value for node in ast.walk(target.node)):
                 return False
         shared = _HARMLESS | set(decorator_names(target.node) if target else ())
         decorators = zip(

@@ -10,8 +10,9 @@ from codemend.learn.bindings import Function
 from codemend.learn.markers import wording
 from codemend.learn.markers.marker import Marker, Signal, Use, What
 from codemend.learn.markers.subjects import is_public
-from codemend.learn.markers.symbolic.interpreter import Interpreter, Outcome
+from codemend.learn.markers.symbolic.interpreter import Interpreter
 from codemend.learn.markers.symbolic.logic import FALSE, TRUE, Test, any_of
+from codemend.learn.markers.symbolic.names import Outcome
 from codemend.learn.markers.symbolic.values import HOLE, Argument, Closure, Frame, Instance, Partial, Reference, Value
 from codemend.learn.markers.verdicts import marker
 from codemend.learn.modules import Definition, Namespace

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from codemend.learn.markers.symbolic.interpreter import Interpreter, Outcome
+from codemend.learn.markers.symbolic.interpreter import Interpreter
 from codemend.learn.markers.symbolic.logic import TRUE, Formula
+from codemend.learn.markers.symbolic.names import Outcome
 from codemend.learn.markers.symbolic.parameters import Parameters
 from codemend.learn.markers.symbolic.values import (
     MISSING,

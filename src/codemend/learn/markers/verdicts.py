@@ -10,8 +10,9 @@ from codemend.learn.markers import wording
 from codemend.learn.markers.conditions import ABSENT, OTHER, Case, Reading, Solver, Term, use_of, variable
 from codemend.learn.markers.marker import Marker, Place, Use, What
 from codemend.learn.markers.symbolic.alarms import Alarm
-from codemend.learn.markers.symbolic.interpreter import Interpreter, Outcome
+from codemend.learn.markers.symbolic.interpreter import Interpreter
 from codemend.learn.markers.symbolic.logic import FALSE, TRUE, Exhausted, Formula, Test, any_of
+from codemend.learn.markers.symbolic.names import Outcome
 from codemend.learn.markers.symbolic.parameters import Parameters
 from codemend.learn.markers.symbolic.values import HOLE, MISSING, Value, is_literal, options, spelled
 
@@ -176,15 +177,9 @@ class Verdicts:
             optional = first.parameter not in subject.parameters.required
             first = self._passing(first.parameter) if optional and first.case is not OTHER else first
             reading = (first,)
-        if any(term.case.what is What.POSITION for term in reading):
-            use = (
-                positional_use(subject, len(subject.parameters.positional) + first.case.value)
-                if reading[1:] == ()
-                else None
-            )
-            return use and dataclasses.replace(
-                found, what=What.POSITION, parameter=subject.parameters.star, uses=(use,)
-            )
+        if first.case.what is What.POSITION and len(reading) == 1:
+            use = positional_use(subject, len(subject.parameters.positional) + first.case.value)
+            return dataclasses.replace(found, what=What.POSITION, parameter=subject.parameters.star, uses=(use,))
         spread = subject.parameters.star, subject.parameters.double_star
         if not all(term.parameter.isidentifier() and term.parameter not in spread for term in reading):
             return None

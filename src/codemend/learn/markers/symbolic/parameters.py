@@ -50,6 +50,8 @@ def decorator_names(node: ast.AST) -> list[str]:
     return [(dotted(head) or "").rpartition(".")[2] for head in heads]
 
 
-def code_of(node: Function) -> list[ast.stmt]:
+def code_of(node: Function | ast.Lambda) -> list[ast.stmt]:
     """Return a function's body without its docstring."""
+    if isinstance(node, ast.Lambda):
+        return [ast.Return(node.body)]
     return node.body[ast.get_docstring(node, clean=False) is not None :]
