@@ -42,10 +42,8 @@ def test_each_place_is_counted_once_and_judged_by_the_pack():
     rules = Rules(Pack("acme", ("acme",), rules=tuple(Rule(symbol, symbol) for symbol in symbols)))
     verdicts = distinct(
         verdict
-        for release, survey in zip(releases, surveys, strict=True)
-        for verdict in judge(
-            find_sites(Modules(release)), survey.markers, history_of(surveys), str(survey.version), rules
-        )
+        for release, survey, version in zip(releases, surveys, history_of(surveys).versions, strict=True)
+        for verdict in judge(find_sites(Modules(release)), survey.markers, history_of(surveys), version, rules)
     )
     assert [(verdict.site.owner, verdict.kind, verdict.covered) for verdict in verdicts] == [
         ("acme.ruled", Kind.NAME, True),

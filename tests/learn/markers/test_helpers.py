@@ -60,6 +60,12 @@ class Mark:
         cls.__init__ = init
         return cls
 
+def alias(name):
+    def call(self, *args, **kwargs):
+        _tell("this name", "1.0")
+        return getattr(self, name)(*args, **kwargs)
+    return call
+
 def doubled(function):
     def call(*args, **kwargs):
         return 2 * function(*args, **kwargs)
@@ -122,8 +128,10 @@ def test_assigned_wrappers_and_properties(rules):
             w_axis = whole("1.0")(property(lambda self: self.axis))
             def draw(self): pass
             paint = whole("1.0")(draw)
+            render = alias("draw")
     """
-    assert rules(library(source)) == ["Axes.paint -> self.draw", "Axes.w_axis -> self.axis", "old -> new"]
+    methods = ["Axes.paint -> self.draw", "Axes.render -> self.draw"]
+    assert rules(library(source)) == [*methods, "Axes.w_axis -> self.axis", "old -> new"]
 
 
 def test_a_decorator_that_changes_the_result_spoils_the_proof(rules):

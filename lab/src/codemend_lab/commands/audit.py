@@ -42,8 +42,8 @@ def _audit(pins: Pins, args: argparse.Namespace) -> Iterator[Verdict]:
     releases = list(pinned_releases(pins, args.downloads))
     surveys = [release.survey(args.cache / "surveys") for release in releases]
     history = history_of(surveys)
-    for release, survey in zip(releases, surveys, strict=True):
-        yield from judge(find_sites(Modules(release.read())), survey.markers, history, str(survey.version), rules)
+    for release, survey, version in zip(releases, surveys, history.versions, strict=True):
+        yield from judge(find_sites(Modules(release.read())), survey.markers, history, version, rules)
 
 
 def table(verdicts: Mapping[str, Sequence[Verdict]]) -> str:

@@ -225,8 +225,8 @@ class _Forward:
         own, value = self._subject.parameters, copy.deepcopy(value)
         given: dict[str, ast.expr] = {name: ast.Name(variable(name)) for name in passed}
         omitted = [name for name in own.named if name not in passed]
-        if isinstance(value, ast.Call):
-            self._omit(value, omitted)
+        for call in [part for part in ast.walk(value) if isinstance(part, ast.Call)]:
+            self._omit(call, omitted)
         used = {part.id for part in ast.walk(value) if isinstance(part, ast.Name)}
         for name in used.intersection(omitted):
             if not is_literal(default := self._subject.defaults.get(name, MISSING)):

@@ -81,13 +81,17 @@ def _use(run: Interpreter, wrapper: Value, arguments: Sequence[Value], keywords:
 
 
 def passes_through(
-    run: Interpreter, scope: Namespace, wrapper: Value, inner: Closure | Reference, own: Parameters
+    run: Interpreter,
+    scope: Namespace,
+    wrapper: Value,
+    inner: Closure | Reference,
+    own: Parameters,
+    receiver: Sequence[Value] = (),
 ) -> bool:
     """Whether a wrapper hands on its arguments and the result as they are, passed by position or by keyword."""
-    every: dict[Value, Value] = {name: Argument(name) for name in own.named}
-    for count in {own.positional_only, len(own.positional)}:
-        keywords = dict(list(every.items())[count:])
-        tried = probe(run, scope, wrapper, inner, own.positional, list(every.values())[:count], keywords)
-        if not same(tried.handed, every):
+    every = [*(("self", value) for value in receiver), *((name, Argument(name)) for name in own.named)]
+    for count in {len(receiver) + own.positional_only, len(receiver) + len(own.positional)}:
+        names, arguments = [name for name, _ in every], [value for _, value in every[:count]]
+        if not same(probe(run, scope, wrapper, inner, names, arguments, dict(every[count:])).handed, dict(every)):
             return False
     return True

@@ -94,10 +94,13 @@ def _moved(found: Marker, old: str, new: str) -> Marker:
 def _without_deprecated(markers: list[Marker]) -> Iterator[Marker]:
     """Withdraw the rewrites that would only lead to another warning."""
     gone = {one.subject for one in markers if one.signal is Signal.WARNING and one.uses and not one.suffix}
+    leaves = {path.rpartition(".")[2] for path in gone}
     for one in markers:
         owner = one.subject.rpartition(".")[0]
         names = {use: re.findall(r"[\w.]+", (use.new or "").replace("self.", f"{owner}.")) for use in one.uses}
         kept = [use for use in one.uses if gone.isdisjoint(set(names[use]) - {one.subject})]
+        # Whose member `self.part.name` is cannot be told, so the name is enough.
+        kept = [use for use in kept if leaves.isdisjoint(re.findall(r"self\.\w+\.(\w+)", use.new or ""))]
         if len(kept) < len(one.uses):
             one = dataclasses.replace(
                 one, uses=covering([u for u in kept if u.new], dataclasses.replace(one.uses[-1], new=None))

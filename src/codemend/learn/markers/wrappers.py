@@ -101,9 +101,11 @@ def assignment_markers(run: Interpreter, found: Definition) -> Iterator[Marker]:
     what = What.METHOD if owner else What.FUNCTION
     if readable or (owner and (owner.path, name) in run.patches):
         what = What.PROPERTY if owner else What.ATTRIBUTE
-    given = [
-        run.modules.lookup(scope, part) for part in ast.walk(value) if isinstance(part, ast.Call) for part in part.args
-    ]
+    parts = [part for call in ast.walk(value) if isinstance(call, ast.Call) for part in call.args]
+    # A method's successor may be given by name.
+    named = [part.value for part in parts if isinstance(part, ast.Constant) and isinstance(part.value, str)]
+    given = [run.modules.lookup(scope, part) for part in parts]
+    given += [run.modules.member(owner, word) for word in named if owner and word != name]
     targets = [one for one in given if one and (not one.nodes or isinstance(one.node, Function | ast.ClassDef))]
     subject = Subject(found.path, what, _ANY, {}, (run.index.file(scope), value.lineno), what is What.METHOD)
     inner = Reference(targets[0].path, targets[0]) if targets else None
@@ -120,7 +122,10 @@ class _Wrapper:
         self._run, self._subject, self._scope, self._wrapper, self._inner = run, subject, scope, wrapper, inner
         receiver = receiver_of(run, inner) if isinstance(inner, Closure) else MISSING
         unbound = subject.what in (What.FUNCTION, What.ATTRIBUTE) or isinstance(inner, Closure)
-        self._receiver = [receiver] if receiver is not MISSING else [] if unbound else [Unknown()]
+        cls = run.index.classes.get(subject.path.rpartition(".")[0])
+        self._receiver = (
+            [receiver] if receiver is not MISSING else [] if unbound else [Instance(cls) if cls else Unknown()]
+        )
         self._written: ast.expr | None = None
         self._words: list[str] = []
 
@@ -154,7 +159,7 @@ class _Wrapper:
         own = self._subject.parameters
         spared = self._probe(0, {name: Argument(name) for name in own.named[own.positional_only : count]}).warnings
         alarms = self._probe(count, {}).outcome.alarms
-        return [a for a in alarms if a.category and a.places not in spared and a.condition.certainly() is a.condition]
+        return [a for a in alarms if a.category and a.places not in spared and a.condition is TRUE]
 
     def _positional(self) -> Iterator[Marker]:
         subject, own = self._subject, self._subject.parameters
@@ -174,8 +179,9 @@ class _Wrapper:
     def _naming(self, first: int, count: int, most: int) -> Use | None:
         subject, names = self._subject, self._subject.parameters.named
         handed = self._probe(count, {}).handed
-        wanted = self._probe(first - 1, {name: Argument(name) for name in names[first - 1 : count]}).handed
-        if handed is None or not same(handed, wanted) or subject.parameters.star:
+        wanted = self._probe(first - 1, {name: Argument(name) for name in names[first - 1 : count]})
+        lingers = not wanted.warnings.isdisjoint(alarm.places for alarm in self._by_position(first))
+        if handed is None or not same(handed, wanted.handed) or lingers or subject.parameters.star:
             return None
         arguments = [
             *map(variable, names[: first - 1]),
@@ -209,7 +215,9 @@ class _Wrapper:
         if not inner or inner.path == subject.path or not is_public(inner.path):
             return ()
         sibling = subject.bound and inner.path.rpartition(".")[0] == subject.path.rpartition(".")[0]
-        if (subject.bound and not sibling) or not passes_through(run, self._scope, self._wrapper, inner, _SAMPLE):
+        if (subject.bound and not sibling) or not passes_through(
+            run, self._scope, self._wrapper, inner, _SAMPLE, self._receiver
+        ):
             return ()
         return [Use(subject.path, f"self.{inner.path.rpartition('.')[2]}" if sibling else inner.path)]
 
