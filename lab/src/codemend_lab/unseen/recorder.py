@@ -18,6 +18,8 @@ from typing import Any
 
 _CATEGORIES = (DeprecationWarning, PendingDeprecationWarning, FutureWarning)
 _HELPERS = ("cryptography", "deprecated", "deprecation", "typing_extensions")
+# Rewritten assertions lose their positions.
+_OPTIONS = ("-q", "--tb=no", "-p", "no:cacheprovider", "--assert=plain")
 
 
 def _stack(frame: FrameType | None) -> Iterator[FrameType]:
@@ -78,7 +80,7 @@ def main(module: str, output: str, *arguments: str) -> int:
 
     vars(warnings).update(warn=noting_warn, warn_explicit=noting_warn_explicit)
     sys.addaudithook(_keep_to_this_machine)
-    status = importlib.import_module("pytest").main(["-q", "--tb=no", "-p", "no:cacheprovider", *arguments])
+    status = importlib.import_module("pytest").main([*_OPTIONS, *arguments])
     with open(output, "w", encoding="utf-8") as file:
         json.dump(sorted(raised), file)
     return int(status)
