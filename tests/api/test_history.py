@@ -144,3 +144,14 @@ def test_the_tables_pass_the_checks_on_a_third_partys_pack(api):
     tables = api(FIRST, SECOND)
     text = dump_pack(Pack("acme", ("acme",), ("1.0", "2.0"), api=tables))
     assert dict(load_pack(text.encode(), "acme.json").api.entries) == tables.entries
+
+
+def test_a_class_within_a_private_base_has_its_members(api):
+    base = "class Base:\n    class View:\n        def pop(self): ..."
+    tables = api({"acme/__init__.py": "from ._base import Base as _B\nclass Table(_B): ...", "acme/_base.py": base})
+    assert tables.find("acme._base.Base.View.pop").kind is Kind.METHOD
+
+
+def test_compiled_code_that_loses_its_stub_is_not_removed(api):
+    compiled = {"acme/__init__.py": "from ._c import *", "acme/_c.so": ""}
+    assert api({**compiled, "acme/_c.pyi": "def old(): ..."}, compiled).find("acme.old").removed is None

@@ -165,6 +165,17 @@ def test_generated_members(api):
     assert tables.find("acme.Accessor.missing") is None
 
 
+def test_a_class_method_that_a_module_offers_gives_its_class(api):
+    source = "class File:\n    @classmethod\n    def open(cls): return cls()\nopen = File.open"
+    assert api(source).find("acme.open").type == "acme.File"
+
+
+def test_a_computed_all_may_hold_any_definition(api):
+    source = "import os\nclass Law: ...\nnorm = Law()\n__all__ = collect() + ['Law']"
+    tables = api({"acme/__init__.py": "from ._laws import *", "acme/_laws.py": source})
+    assert (tables.find("acme.norm").type, tables.find("acme.os")) == ("acme.Law", None)
+
+
 def test_lazy_tables_are_followed(api):
     source = "_LAZY = {'Row': '._rows'}\ndef __getattr__(name): return load(_LAZY[name])"
     assert api({"acme/__init__.py": source, "acme/_rows.py": "class Row: ..."}).find("acme.Row").kind is Kind.CLASS

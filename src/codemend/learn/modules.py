@@ -105,8 +105,9 @@ class Namespace:
         """Return the names that a star import takes."""
         if self.listed is not None and self.fully_listed:
             return self.listed
-        # A computed `__all__` mostly gathers what star imports brought.
-        taken = (name for name in self.visible() if not self.listed or self.bindings[name].starred)
+        # A computed `__all__` gathers the module's definitions and what star imports brought.
+        bindings = ((name, self.bindings[name]) for name in self.visible())
+        taken = (name for name, binding in bindings if not self.listed or binding.starred or not binding.imported)
         return [*(self.listed or ()), *taken]
 
     def visible(self) -> list[str]:

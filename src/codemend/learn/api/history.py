@@ -58,11 +58,12 @@ class History:
             return definition if last_name(definition) == name and is_public(definition) else path
         peers = [peer for peer in paths.by_definition[definition] if last_name(peer) == name]
         peers = [peer for peer in peers if peer == path or not self._ever_differ(path, peer)]
-        return self.canonical(min(peers, key=lambda peer: (-self.lives[peer][-1], self._rank(peer, paths))))
+        key = self.canonical(min(peers, key=lambda peer: (-self.lives[peer][-1], self._rank(peer, paths))))
+        return path if self._ever_differ(path, key) else key
 
     def _ever_differ(self, first: str, second: str) -> bool:
         """Whether some release has two different functions at these paths, so that a rule may be for only one."""
-        for paths in (self.paths[index] for index in self.lives[first] if index in self.lives[second]):
+        for paths in (self.paths[index] for index in self.lives[first] if index in self.lives.get(second, ())):
             one, other = (paths.item(paths.routes[path].definition) for path in (first, second))
             described = all(item.signature is not None or item.type for item in (one, other))
             if one is not other and described and Kind.FUNCTION in (one.kind, other.kind):

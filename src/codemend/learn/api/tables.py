@@ -7,7 +7,7 @@ from codemend.catalog.api import Api, Case, Entry, Kind
 from codemend.learn.api.history import History
 from codemend.learn.api.paths import UNKNOWN, Paths
 from codemend.learn.api.snapshot import Item, Standing
-from codemend.learn.api.unions import alternatives, paths_in, renamed, spell, union
+from codemend.learn.api.unions import alternatives, paths_in, renamed, spell, union, with_receiver
 
 Series = Sequence[str | None]
 """The definition that something has in each release."""
@@ -41,6 +41,10 @@ def _is_obscure(history: History, alias: str) -> bool:
     return incidental and alias.count(".") > 2
 
 
+def _certainty(item: Item) -> tuple[bool, int]:
+    return not (item.type or "").endswith("Any"), item.basis
+
+
 def _bindable(entry: Entry) -> Entry:
     """Give up on cases that name a parameter which calls are not bound to, as when a stub has its own names."""
     signature = entry.signature(None)
@@ -64,12 +68,15 @@ class _Tables:
             if key in self.entries:
                 continue
             series = [self._definition(key, paths) for paths in self._history.paths]
-            is_hidden_class = any(paths.item(key).kind is Kind.CLASS for paths in self._history.paths)
-            if not any(series) or not (key in self._history.lives or is_hidden_class):
+            if not any(series) or not self._stands_alone(key):
                 continue
             self._add(key, series)
             if self.entries[key].kind is Kind.CLASS:
                 self._add_class(key, series)
+
+    def _stands_alone(self, path: str) -> bool:
+        """Whether it is a public path or a class, and so not just a member of one."""
+        return path in self._history.lives or any(paths.item(path).kind is Kind.CLASS for paths in self._history.paths)
 
     def _definition(self, key: str, paths: Paths) -> str | None:
         routes = (paths.routes[alias] for alias in self._history.aliases.get(key, ()) if alias in paths.routes)
@@ -96,25 +103,33 @@ class _Tables:
             text = history.paths[index].item(series[index] or "").signature
             if text is not None and (not signatures or signatures[-1][1] != text):
                 signatures.append((history.versions[index], text))
+        after = seen[-1] + 1
+        # Compiled code that loses its stub only drops out of sight.
+        compiled = next(self._present(series))[2].compiled
+        went = after < len(series) and not (compiled and history.container(key, history.paths[after]).unread)
         entry = Entry(
             kind,
             signatures=tuple(signatures),
             added=history.arrival(key, seen[0]),
-            removed=history.versions[seen[-1] + 1] if seen[-1] + 1 < len(series) else None,
+            removed=history.versions[after] if went else None,
         )
         if kind is Kind.MODULE:
             attached = all(definition != key or item.attached for _, definition, item in self._present(series))
             entry = replace(entry, attached=attached)
         called = (Kind.FUNCTION, Kind.METHOD)
-        typed = [(paths, item) for paths, _, item in self._present(series) if item.type]
-        typed = [(paths, item) for paths, item in typed if (item.kind in called) == (kind in called)]
+        typed = [
+            each for each in self._present(series) if each[2].type and (each[2].kind in called) == (kind in called)
+        ]
         if typed and kind not in (Kind.CLASS, Kind.MODULE):
-            paths, item = max(typed, key=lambda pair: (not (pair[1].type or "").endswith("Any"), pair[1].basis))
+            paths, definition, item = max(typed, key=lambda each: _certainty(each[2]))
+            # A module that offers a class method, as in `open = File.open`, gives it no receiver.
+            receiver = definition.rpartition(".")[0] if key in history.lives else "Self"
+            type_ = spell(with_receiver((item.type or "Any",), receiver))
             cases = [
                 Case(tuple((name, self._spelled(guard, paths)) for name, guard in c.when), self._spelled(c.type, paths))
                 for c in item.cases
             ]
-            entry = _bindable(replace(entry, type=self._spelled(item.type or "Any", paths), cases=tuple(cases)))
+            entry = _bindable(replace(entry, type=self._spelled(type_, paths), cases=tuple(cases)))
         self.entries[key] = entry
 
     def _spelled(self, text: str, paths: Paths) -> str:
@@ -136,7 +151,7 @@ class _Tables:
         self.entries[key] = replace(self.entries[key], bases=tuple(base.removeprefix("builtins.") for base in bases))
         for name in names:
             path = f"{key}.{name}"
-            if path in self._history.lives:
+            if self._stands_alone(path):
                 self._pending.append(self._history.canonical(path))
                 continue
             self._add(
