@@ -64,6 +64,7 @@ def test_a_home_page_leads_to_its_documentation(serve, visit):
     [
         ("/CHANGES.md", "\ufeff## 2.0\r\n\r\n- Deprecated `café()`.\r\n"),
         ("/CHANGES.rst", "2.0\n===\n\n- Deprecated ``café()``.\n"),
+        ("/NEWS.md", "## 2.0\n\n- Deprecated `café()`.\n".encode("utf-16")),
         ("/wiki/page.html", notes_page("2.0", "café")),
         ("/wiki/latin.html", notes_page("2.0", "café", '<meta charset="latin-1">').encode("latin-1")),
     ],
@@ -103,6 +104,14 @@ def test_the_crawl_stays_on_the_documentations_site(serve, visit):
     assert versions(visit(f"{server.url}/acme/changes.html")) == ["2.0"]
     assert other.paths == []
     assert [path for path in server.paths if "changes" in path] == ["/acme/changes.html"]
+
+
+@pytest.mark.parametrize(
+    "broken", ["<div>" * 2000 + "deprecated", '<?xml version="1.0"?><a>deprecated <![x[ '], ids=["deep", "rejected"]
+)
+def test_a_broken_page_does_not_end_the_crawl(serve, visit, broken):
+    pages = {"/": link("news.html") + link("changes.html"), "/news.html": broken, "/changes.html": notes_page("2.0")}
+    assert "2.0" in versions(visit(serve(pages).url))
 
 
 def test_the_page_limit_keeps_the_newest_notes(serve, visit):

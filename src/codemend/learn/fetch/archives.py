@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PureWindowsPath
 
+from bs4 import UnicodeDammit
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
@@ -79,6 +80,11 @@ def read_file(path: Path) -> bytes:
         return collect(str(path), [member], lambda _: True)[path.name]
     except OSError as error:
         raise CodemendError(f"{path}: {error.strerror}") from None
+
+
+def decode_document(data: bytes) -> str:
+    """Return a document's text, by its byte order mark, else as UTF-8, else by what it declares."""
+    return (data and UnicodeDammit(data, user_encodings=["utf-8"], is_html=True).unicode_markup) or ""
 
 
 def digest_of(path: Path) -> str:

@@ -1,21 +1,25 @@
 """Finding and reading the release notes of a documentation site, starting from any of its pages."""
 
 import dataclasses
+import itertools
 import re
 import time
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urljoin, urlsplit
 
-from bs4 import BeautifulSoup, Tag, UnicodeDammit
+from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag
 from bs4.filter import SoupStrainer
 from packaging.version import Version
 from protego import Protego
 
+from codemend.errors import CodemendError
 from codemend.learn.documents import Markup, is_release_notes, read_document
 from codemend.learn.documents.versions import version_of_path
 from codemend.learn.fetch.addresses import Origin, Unreachable, origin, shown
+from codemend.learn.fetch.archives import decode_document
 from codemend.learn.fetch.inventory import Inventory, read_inventory
 from codemend.learn.fetch.web import AGENT, Denied, NotFound, Page, Trust, Web
 from codemend.learn.release import Note
@@ -42,8 +46,6 @@ class Site:
     """What a crawl found."""
 
     notes: tuple[Note, ...]
-    pages: int
-    """How many pages of release notes were read."""
     inventory: Inventory
     problems: tuple[str, ...]
 
@@ -79,10 +81,9 @@ class _Crawl:
         # A page that the user named, and that leads to no notes, is meant itself.
         is_notes = is_notes or (self._trust is Trust.USER and not self._pending)
         names = {item.url: item.name for item in inventory.objects}
-        documents = [self._read(first, names)] if is_notes else []
-        documents += [self._read(page, names) for page in self._pages()]
-        notes = tuple(note for document in documents for note in document)
-        return Site(notes, len(documents), inventory, tuple(self._problems))
+        pages = itertools.chain([first] * is_notes, self._pages())
+        notes = tuple(note for page in pages for note in self._read(page, names))
+        return Site(notes, inventory, tuple(self._problems))
 
     def _landing(self, url: str) -> Page:
         page = self._get(url)
@@ -176,7 +177,14 @@ class _Crawl:
     def _read(self, page: Page, names: dict[str, str]) -> list[Note]:
         url = shown(page.url)
         markup = Markup.HTML if _is_html(page) else Markup.MARKDOWN if "markdown" in page.content_type else None
-        notes = read_document(self._relative(page.url), _text(page), markup=markup, url=url, inventory=names)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                notes = read_document(
+                    self._relative(page.url), decode_document(page.body), markup=markup, url=url, inventory=names
+                )
+        except (CodemendError, ParserRejectedMarkup):
+            self._problems.append(f"{url}: its markup is broken, or nested too deeply")
+            return []
         return [dataclasses.replace(note, origin=url) for note in notes]
 
     def _get(self, url: str, *, inside: bool = False) -> Page:
@@ -197,7 +205,7 @@ class _Crawl:
         if origin(url) not in self._robots:
             # By the standard, a site without the file allows everything, and one that fails to serve it nothing.
             try:
-                text = _text(self._web.get(urljoin(url, "/robots.txt"), self._trust, limit=MAX_PAGE))
+                text = decode_document(self._web.get(urljoin(url, "/robots.txt"), self._trust, limit=MAX_PAGE).body)
             except (NotFound, Denied):
                 text = ""
             self._robots[origin(url)] = Protego.parse(text)
@@ -212,16 +220,16 @@ def _is_html(page: Page) -> bool:
     return "html" in page.content_type
 
 
-def _text(page: Page) -> str:
-    if not page.body:
-        return ""
-    return UnicodeDammit(page.body, user_encodings=["utf-8"], is_html=_is_html(page)).unicode_markup or ""
-
-
 def _tags(page: Page, name: str) -> list[Tag]:
     if not _is_html(page):
         return []
-    return list(BeautifulSoup(_text(page), "html.parser", parse_only=SoupStrainer(name)).find_all(name))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return list(
+                BeautifulSoup(decode_document(page.body), "html.parser", parse_only=SoupStrainer(name)).find_all(name)
+            )
+    except ParserRejectedMarkup:
+        return []
 
 
 def _absolute(page: Page, link: str) -> str | None:

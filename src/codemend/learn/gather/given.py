@@ -11,7 +11,7 @@ from unearth import Link
 from codemend.errors import CodemendError
 from codemend.learn.documents import is_release_notes, read_document, read_notes
 from codemend.learn.fetch.addresses import Unreachable, shown
-from codemend.learn.fetch.archives import digest_of, is_archive, read_file, read_files, stated_version
+from codemend.learn.fetch.archives import decode_document, digest_of, is_archive, read_file, read_files, stated_version
 from codemend.learn.fetch.inventory import Inventory, read_inventory
 from codemend.learn.fetch.links import repository_behind
 from codemend.learn.fetch.metadata import parse_filename, parse_version, read_metadata
@@ -55,17 +55,13 @@ def _read_path(inputs: Inputs, path: Path) -> None:
         _read_repository(inputs, path.absolute().as_uri())
         return
     if path.is_file() and not is_archive(path.name):
-        found = inputs.add_notes(str(path), read_document(path.name, _text(read_file(path))))
+        found = inputs.add_notes(str(path), read_document(path.name, decode_document(read_file(path))))
     elif _holds_code(files := read_files(path)):
         found = _read_code(inputs, path, files)
     else:
         found = _read_archives_in(inputs, path) or _read_manual(inputs, path, files)
     if not found:
         inputs.report.warn(f"{path} holds no code, and no notes about deprecations")
-
-
-def _text(data: bytes) -> str:
-    return data.decode("utf-8-sig", "replace")
 
 
 def _holds_code(files: Mapping[str, bytes]) -> bool:
@@ -103,7 +99,7 @@ def _read_manual(inputs: Inputs, path: Path, files: Mapping[str, bytes]) -> bool
         dataclasses.replace(note, url=None)
         for name, data in sorted(files.items())
         if is_release_notes(name) and not name.startswith("_sources/")
-        for note in read_document(name, _text(data), url=root + name, inventory=names)
+        for note in read_document(name, decode_document(data), url=root + name, inventory=names)
     ]
     return inputs.add_notes(str(path), notes)
 

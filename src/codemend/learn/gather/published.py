@@ -76,7 +76,11 @@ def _read_sdists(inputs: Inputs, archives: Sequence[Archive], oldest: Version, w
 
     def read(sdist: Archive) -> bool:
         release = _open(inputs, sdist)
-        return release is not None and inputs.add_notes(sdist.filename, read_notes(release.files))
+        try:
+            return release is not None and inputs.add_notes(sdist.filename, read_notes(release.files))
+        except CodemendError as error:
+            inputs.miss(f"{sdist.filename}: {error}")
+            return False
 
     series = choose({archive.version for archive in archives if archive.version >= oldest}, wanted, limit=len(archives))
     sdists = [sdist for version in series if (sdist := sdist_of(archives, version))]
