@@ -4,6 +4,7 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
+from codemend.catalog.packfile import SHIPPED, load_pack
 from codemend.catalog.shelf import Shelf
 from codemend.errors import CodemendError
 from codemend_lab.packs.type_check import Verdict, compare, observe
@@ -13,13 +14,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("library")
     parser.add_argument("scripts", nargs="*", type=Path, help="programs to run instead of the docstrings' examples")
     parser.add_argument("--python", type=Path, required=True, help="an interpreter that has the library")
+    parser.add_argument("--packs", type=Path, default=SHIPPED, help="a folder of packs; by default, the shipped ones")
     parser.add_argument("--show", type=int, default=10, metavar="N", help="how many of the commonest faults to list")
 
 
 def run(args: argparse.Namespace) -> int:
-    shelf = Shelf()
+    packs = (load_pack(path.read_bytes(), str(path), shipped=True) for path in sorted(args.packs.glob("*.json")))
+    shelf = Shelf(packs, shipped=False)
     if args.library not in shelf.libraries:
-        raise CodemendError(f"{args.library} has no shipped pack; choose from {', '.join(shelf.libraries)}")
+        raise CodemendError(f"{args.packs} has no pack for {args.library}")
     observations = observe(args.python, shelf.header(args.library).modules[0], args.scripts)
     comparisons = list(compare(shelf, args.library, observations))
     counts = Counter(comparison.verdict for comparison in comparisons)
