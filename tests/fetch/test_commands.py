@@ -236,7 +236,7 @@ DEBIAN = Path(os.environ.get("CODEMEND_DEBIAN_DOCS", "/usr/share/doc"))
 
 @pytest.mark.parametrize(
     ("name", "package", "symbol"),
-    [("pandas", "python-pandas-doc", "pandas.DataFrame.append"), ("python", "python3.11-doc", "locale.resetlocale")],
+    [("pandas", "python-pandas-doc", "pandas.DataFrame.iteritems"), ("python", "python3.11-doc", "locale.resetlocale")],
 )
 def test_debians_manuals(codemend, serve, name, package, symbol):
     if not (DEBIAN / package / "html").is_dir():
