@@ -142,6 +142,12 @@ def test_a_wrong_claim_is_named_and_settles_nothing(lab, capsys, fields, told):
     assert read_records(lab.folder) == {}
 
 
+def test_a_fix_that_users_would_never_get_is_named(lab, capsys):
+    lab.rule(symbol="acme.head(x)", old="acme.head(x)", new="acme.first(x)", examples=["acme.head(items)"])
+    assert lab.prove(learned("acme.head")) == 1
+    assert "another rule hides its fix" in capsys.readouterr().out
+
+
 def test_a_rule_that_only_reports_is_confirmed_by_its_warning(lab):
     lab.rule(old="acme.head", examples=["acme.head(items)"], lookalikes=["acme.first(items)"])
     assert lab.prove() == 0

@@ -76,6 +76,9 @@ def _prepare(rule: Rule, examples: Examples, rewriter: Rewriter, plan: Plan) -> 
     uses = tuple(cases(examples.uses))
     lookalikes = tuple(_Case(text, plan.program(text), None) for text in examples.lookalikes)
     problems += [f"`{c.example}`: a look-alike is reported" for c in lookalikes if rewriter.reports(rule, c.old.code)]
+    problems += [
+        f"`{c.example}`: another rule hides its fix" for c in uses if c.new and rewriter.is_shadowed(rule, c.old.code)
+    ]
     if not examples.uses and Witness.OVERRIDE in rule.witnesses:
         problems.append("it has no examples")
     elif not runs.pairs:

@@ -36,19 +36,24 @@ class Rewriter:
 
     def rewrite(self, rule: Rule, code: str) -> str | None:
         """Return the code with this rule's fixes alone, safe or not; None if the rule is not met in it."""
-        findings = self._check([rule], code)
+        findings = self._check(rule, [rule], code)
         _, edits = choose(finding.edits for finding in findings if finding.edits)
         return apply(code, edits) if findings else None
 
     def reports(self, rule: Rule, code: str) -> bool:
         """Whether any variant of the rule is met in the code."""
-        variants = [other for other in self.pack.rules if other.symbol == rule.symbol and other != rule]
-        return bool(self._check([rule, *variants], code))
+        variants = [other for other in self.pack.rules if other.symbol == rule.symbol]
+        return bool(self._check(rule, variants, code))
 
-    def _check(self, rules: list[Rule], code: str) -> list[Finding]:
-        """Check at the first version in which the first rule both applies and has its fix."""
-        first = rules[0]
-        starts = filter(None, [first.since or first.removed, first.available])
+    def is_shadowed(self, rule: Rule, code: str) -> bool:
+        """Whether the pack's other rules about the same name leave the code without a fix."""
+        word = rule.subject.rpartition(".")[2]
+        rules = [other for other in self.pack.rules if other.subject.rpartition(".")[2] == word]
+        return not any(finding.edits for finding in self._check(rule, rules, code))
+
+    def _check(self, rule: Rule, rules: list[Rule], code: str) -> list[Finding]:
+        """Check with `rules`, at the first version in which `rule` both applies and has its fix."""
+        starts = filter(None, [rule.since or rule.removed, rule.available])
         version = max(starts, key=ordinal, default=None) or self.pack.versions[-1]
         shelf = Shelf([dataclasses.replace(self.pack, rules=tuple(rules)), *self._others], shipped=False)
         library = self.pack.library
