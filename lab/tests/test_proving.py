@@ -182,6 +182,14 @@ def test_an_override_replaces_a_learned_rule_for_the_same_use(lab):
     assert [rule.until for rule in lab.built(learned("acme.head"))] == ["4.0"]
 
 
+def test_an_override_inherits_nothing_from_a_dropped_rule(lab):
+    lab.write("""
+        rule = [{ old = "acme.head", removed = "3.0", reason = "It never warned." }]
+        drop = [{ symbols = ["acme.head"], reason = "It never warned." }]
+    """)
+    assert [rule.since for rule in lab.built(learned("acme.head"))] == [None]
+
+
 def test_learned_variants_end_when_their_override_does(lab):
     lab.rule(old="acme.head(x)", new="x[0]", until="4.0")
     rules = lab.built(learned("acme.head"), learned("acme.head", since="5.0"))

@@ -48,6 +48,9 @@ class Overrides:
     examples: tuple[tuple[str, Examples], ...]
     """By the symbol of a learned rule."""
 
+    def drops_of(self, rule: Rule) -> list[Drop]:
+        return [drop for drop in self.drops if drop.symbols.fullmatch(rule.symbol)]
+
 
 def read_overrides(folder: Path) -> Overrides:
     """Read one library's folder, which need not exist."""
@@ -114,8 +117,9 @@ def apply_overrides(pack: Pack, root: Path = OVERRIDES) -> Pack:
 
 def overridden(pack: Pack, overrides: Overrides) -> list[tuple[Rule, Examples]]:
     """Return the overrides, then the learned rules that they leave. Overrides already in the pack are replaced."""
+    kept = [rule for rule in pack.rules if all(drop.only_new for drop in overrides.drops_of(rule))]
     known: dict[str, list[Rule]] = defaultdict(list)
-    for rule in pack.rules:
+    for rule in kept:
         known[_canonical(rule.symbol, pack.api)].append(rule)
     written = [
         (_inherit(rule, known[_canonical(rule.symbol, pack.api)]), examples) for rule, examples in overrides.rules
@@ -124,11 +128,10 @@ def overridden(pack: Pack, overrides: Overrides) -> list[tuple[Rule, Examples]]:
     restated = {_use(rule, pack.api) for rule, _ in written}
     examples = {_canonical(symbol, pack.api): programs for symbol, programs in overrides.examples}
     learned = []
-    for rule in pack.rules:
-        drops = [drop for drop in overrides.drops if drop.symbols.fullmatch(rule.symbol)]
-        if Witness.OVERRIDE in rule.witnesses or _use(rule, pack.api) in restated or not all(d.only_new for d in drops):
+    for rule in kept:
+        if Witness.OVERRIDE in rule.witnesses or _use(rule, pack.api) in restated:
             continue
-        if drops:
+        if overrides.drops_of(rule):
             rule = dataclasses.replace(rule, new=None, becomes=(), proof=None, available=None, replacement=None)
         symbol = _canonical(rule.symbol, pack.api)
         if leader := leaders.get(symbol):

@@ -37,8 +37,12 @@ class Rewriter:
     def rewrite(self, rule: Rule, code: str) -> str | None:
         """Return the code with this rule's fixes alone, safe or not; None if the rule is not met in it."""
         findings = self._check(rule, [rule], code)
-        _, edits = choose(finding.edits for finding in findings if finding.edits)
-        return apply(code, edits) if findings else None
+        if not findings:
+            return None
+        fixed = _fixed(code, findings)
+        # A deprecated module's import goes in a later pass, once its last use has.
+        modules = [other for other in self.pack.rules if rule.subject.startswith(f"{other.old}.")]
+        return _fixed(fixed, self._check(rule, modules, fixed)) if modules and fixed != code else fixed
 
     def reports(self, rule: Rule, code: str) -> bool:
         """Whether any variant of the rule is met in the code."""
@@ -59,3 +63,8 @@ class Rewriter:
         library = self.pack.library
         checker = Checker(shelf, {library: Span(version, version)}, _NoFiles(), libraries=[library])
         return checker.check(Source(Path("example.py"), code))
+
+
+def _fixed(code: str, findings: list[Finding]) -> str:
+    _, edits = choose(finding.edits for finding in findings if finding.edits)
+    return apply(code, edits)
