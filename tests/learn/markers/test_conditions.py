@@ -63,6 +63,14 @@ def test_a_flat_statement_about_a_parameter_outweighs_a_hidden_condition(rules):
     assert rules(function("a, b=None", body.format("'b' is deprecated when a is sparse."))) == ["behaviour of f"]
 
 
+def test_an_early_return_is_overlooked_only_for_a_message_without_reservation(rules):
+    body = "if a.empty: return a\nif b == 'y': warnings.warn({!r}, FutureWarning)"
+    assert rules(function("a, b='x'", body.format("Calling f with b='y' is deprecated."))) == ["f(b='y')"]
+    assert rules(function("a, b='x'", body.format("Calling f with b='y' is deprecated for dates."))) == [
+        "behaviour of f"
+    ]
+
+
 def test_an_error_after_the_warning_does_not_widen_it(rules):
     assert rules(function("a, **kw", "if kw: WARN\nraise NotImplementedError")) == ["behaviour of f"]
 

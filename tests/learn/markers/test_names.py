@@ -132,3 +132,12 @@ def test_line_ends_and_a_byte_order_mark_change_nothing(release):
     saved = {path: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n") for path, data in plain.files.items()}
     found = read_markers(Modules(plain))
     assert found and read_markers(Modules(type(plain)("acme", plain.version, saved))) == found
+
+
+def test_a_table_of_deprecated_parameters_speaks_for_the_functions_that_have_them_all(rules):
+    source = """
+        _deprecated_defaults = {"squeeze": None, "prefix": None}
+        def read(path, squeeze=None, prefix=None): pass
+        def name(prefix=None): pass
+    """
+    assert rules(source) == ["read(prefix=prefix) [prefix: not None]", "read(squeeze=squeeze) [squeeze: not None]"]

@@ -104,9 +104,9 @@ class Solver:
         return [()] if () in found else list(found)
 
     def needs(self, condition: Formula, parameter: str, case: Case) -> bool:
-        """Whether the condition can hold in this case, and cannot if the caller does the usual thing."""
+        """Whether the condition can hold in this case, and cannot if the caller does otherwise."""
         possible = condition.possibly()
-        usual = OTHER if case.what is What.VALUE else ABSENT
+        usual = ABSENT if case is OTHER else OTHER
         return self.given(possible, parameter, case) is not FALSE and self.given(possible, parameter, usual) is FALSE
 
     def given(self, formula: Formula, parameter: str, case: Case) -> Formula:

@@ -19,6 +19,7 @@ from codemend.learn.markers.verdicts import covering, whole
 from codemend.learn.modules import Definition, Namespace
 
 _PEP_702 = {"warnings.deprecated", "_py_warnings.deprecated", "typing_extensions.deprecated"}
+_TABLE = re.compile(r"deprecated_\w*(?:arg|param|default|keyword)", re.IGNORECASE)
 _FOREIGN = (".deprecated", ".deprecate")
 _VERSION = re.compile(r"\d+\.\d+(?:\.\d+)?")
 
@@ -43,8 +44,10 @@ def _scope_markers(run: Interpreter, scope: Namespace, body: list[ast.stmt]) -> 
                 yield found
             if inner := run.modules.body(cls):
                 yield from _scope_markers(run, inner, node.body)
-        elif scope.path != scope.module.name and isinstance(table := assigned_value(node), ast.Dict):
-            yield from _option_markers(run, scope, table)
+        elif scope.path != scope.module.name and isinstance(options := assigned_value(node), ast.Dict):
+            yield from _option_markers(run, scope, options)
+        elif any(map(_TABLE.search, bound_names(node))) and (table := assigned_value(node)):
+            yield from _table_markers(run, scope, table)
         elif isinstance(node, ast.Expr | ast.Assign) and isinstance(node.value, ast.Call) and not scope.stub:
             yield from _foreign_markers(run, scope, node, node.value)
     for name, nodes in functions.items():
@@ -171,3 +174,17 @@ def _option_markers(run: Interpreter, scope: Namespace, table: ast.Dict) -> Iter
                 yield Marker(
                     What.VALUE, scope.path, key.value, value, (use,), signal=Signal.DECLARATION, places=(place,)
                 )
+
+
+def _table_markers(run: Interpreter, scope: Namespace, table: ast.expr) -> Iterator[Marker]:
+    """Read a module's table of deprecated parameters, for each of its functions that has them all."""
+    keys = zip(table.keys, table.values, strict=True) if isinstance(table, ast.Dict) else ()
+    entries = {key.value: value for key, value in keys if isinstance(key, ast.Constant) and isinstance(key.value, str)}
+    names = list(entries) or strings(table)
+    for found in (one for one in run.index.functions if names and one.scope is scope and is_public(one.path)):
+        own = parameters(run.closure(found).node)
+        for name in names if names and set(names) <= set(own.defaults) else ():
+            is_blank = isinstance(default := own.defaults[name], ast.Constant) and default.value is None
+            use = use_of(found.path, (Term(name, OTHER, "not None" if is_blank else None),))
+            declared = _marker(run, scope, entries.get(name, table), What.PARAMETER, found.path)
+            yield dataclasses.replace(declared, parameter=name, uses=(use,))

@@ -87,8 +87,11 @@ def _prefixed(run: Interpreter, hook: Definition) -> list[str]:
 
 
 def _is_bound(run: Interpreter, scope: Namespace, name: str) -> bool:
-    popped = "globals().pop(" in run.index.source(scope) if name in scope.bindings else False
-    return name in scope.bindings and not scope.bindings[name].typing_only and not popped
+    """Whether a name is certainly there, so that `__getattr__` is never asked for it."""
+    binding = scope.bindings.get(name)
+    if not binding or binding.typing_only or "globals().pop(" in run.index.source(scope):
+        return False
+    return not (isinstance(binding.node, ast.ImportFrom) and binding.node.names[0].name == "*")
 
 
 def _offers_anything(scope: Namespace) -> bool:

@@ -92,7 +92,7 @@ class Verdicts:
         conditional = [alarm.condition for alarm in self._alarms if found[id(alarm)] != [()] and not alarm.borrowed]
         passed = [reading for reading in known if len(reading) == 1 and reading[0].case is OTHER]
         for alarm in sorted(self._alarms, key=lambda alarm: not found[id(alarm)]):
-            readings = found[id(alarm)] or self._stated(alarm)
+            readings = found[id(alarm)] or self._stated(alarm) or self._past_shortcuts(alarm)
             if not readings and len(conditional) > 1:
                 # Two branches may word the same deprecation differently.
                 readings = [one for one in self._readings(alarm, conditional) if self._is_named(alarm, one)]
@@ -133,6 +133,23 @@ class Verdicts:
             if stated and self._solver.needs(alarm.condition, atom.parameter, case):
                 found.append((Term(atom.parameter, case),))
         return found or [()] * (not atoms and wording.states_object(message, self._subject.name))
+
+    def _past_shortcuts(self, alarm: Alarm) -> list[Reading]:
+        """Overlook early returns, such as one for empty input, if the message plainly names what is passed."""
+        guards = [guard for guard in alarm.guards if guard]
+        if alarm.borrowed or len(guards) < len(alarm.guards):
+            return []
+        if (
+            any(atom.test is Test.OPAQUE for guard in guards for atom in guard.atoms())
+            or alarm.condition.weight > _MAX_WEIGHT
+        ):
+            return []
+        readings = self._readings(dataclasses.replace(alarm, condition=alarm.condition.possibly()), [])
+        terms = [one[0] for one in readings if len(one) == 1 and self._is_named(alarm, one)]
+        # A default of "warn" is there only to announce that it will change.
+        announced = [term for term in terms if self._subject.defaults.get(term.parameter) == "warn"]
+        passed = [term for term in terms if term.case is not ABSENT and wording.is_unreserved(message_of(alarm))]
+        return [(term,) for term in announced or passed]
 
     def _passing(self, name: str) -> Term:
         return (

@@ -37,6 +37,12 @@ def retires(message: str) -> bool:
     )
 
 
+def is_unreserved(message: str) -> bool:
+    """Whether a message's first sentence deprecates something, and names no circumstance."""
+    first = message.partition(". ")[0].lower()
+    return "deprecated" in first and not re.search(r"\b(?:when|if|unless|where|for|on|behaviou?r)\b", first)
+
+
 def _masked(token: str, word: str) -> str:
     return token.removesuffix(word) + "§" if token == word or token.endswith(f".{word}") else token
 

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 _DEPRECATING = re.compile("Deprecat|RemovedIn|^FutureWarning$")
 _SAYS_SO = re.compile(r"\bdeprecat(?:ed|ion)\b", re.IGNORECASE)
-_PROVISIONAL = re.compile(r"experimental|provisional|\bbeta\b|unstable", re.IGNORECASE)
+_PROVISIONAL = re.compile(r"experimental|provisional|in beta|unstable", re.IGNORECASE)
 _VERSION = re.compile(r"v?(\d+\.\d+(?:\.\d+)?)")
 _ALTERNATIVE = re.compile(r"alt(?:ernative|_name)?|replace(?:ment|d_by)|new(?:_\w*name|_func\w*)?|(?:use_)?instead")
 
@@ -37,6 +37,8 @@ _ALTERNATIVE = re.compile(r"alt(?:ernative|_name)?|replace(?:ment|d_by)|new(?:_\
 @dataclass(frozen=True)
 class Alarm:
     condition: Formula
+    guards: tuple[Formula | None, ...]
+    """In each frame, the tests of the branches around it: its condition, but for early returns."""
     failing: tuple[Formula, ...]
     """When the call has raised an error before it gets here."""
     message: Value
@@ -81,6 +83,7 @@ def raise_alarm(run: "Interpreter", arguments: Sequence[Value], keywords: dict[V
             condition = ~(~condition).without(_is_switch)
             yield Alarm(
                 condition,
+                tuple(frame.guard for frame in run.frames),
                 tuple(when for when, _, _ in run.raised),
                 message,
                 (names or ["Warning"])[0] if about else None,
