@@ -4,10 +4,11 @@ import pytest
 
 from codemend.catalog.api import Api, Case, Entry, Kind
 from codemend.catalog.pack import Pack
-from codemend.catalog.packfile import SHIPPED, dump_pack, load_pack, read_pack, read_shipped_header
+from codemend.catalog.packfile import SHIPPED, dump_pack, load_pack, read_pack
 from codemend.catalog.pattern import validate
 from codemend.catalog.rule import Proof, Rule, Witness
 from codemend.catalog.shelf import Shelf
+from codemend.catalog.shipped import Shipped
 from codemend.catalog.signature import parse_signature
 from codemend.catalog.vetting import objection
 from codemend.errors import CodemendError
@@ -113,7 +114,17 @@ def test_rule_file_goes_before_the_pack_of_its_module():
 @pytest.mark.parametrize("path", sorted(SHIPPED.glob("*.json")), ids=lambda path: path.stem)
 def test_shipped_pack_is_well_formed(path):
     pack = read_pack(path)
-    assert (pack.library, read_shipped_header(path).modules) == (path.stem, pack.modules)
+    assert pack.library == path.stem
     for rule in pack.rules:
         validate(rule)
         assert objection(rule, {*pack.modules, *pack.requires}, trusted=True) is None, rule
+
+
+@pytest.mark.parametrize("path", sorted(SHIPPED.glob("*.json")), ids=lambda path: path.stem)
+def test_reading_by_lines_gives_the_whole_pack(path):
+    pack, shipped = read_pack(path), Shipped(path)
+    assert shipped.header.modules == pack.modules
+    assert dict(shipped.api.entries) == pack.api.entries
+    assert dict(shipped.rules_by_word) == Shelf([pack], shipped=False).rules_by_word(pack.library)
+    for _, cls in pack.names:
+        assert set(pack.api.leading_to(cls)) <= set(shipped.api.leading_to(cls))

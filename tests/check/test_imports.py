@@ -34,6 +34,7 @@ import pytest
         ("from acme.legacy import smooth, odd\n", "from acme.legacy import odd\nfrom acme.tools import smooth\n"),
         ("import acme.legacy as old\nold.blur(x)\n", "import acme.tools as old\nold.blur(x)\n"),
         ("import acme.legacy\nacme.legacy.blur(acme.mean)\n", "import acme.tools\nacme.tools.blur(acme.mean)\n"),
+        ("from acme.legacy.fromold import x\n", "from acme.tools.fromold import x\n"),
         ("from acme import legacy\nlegacy.blur(x)\n", "from acme import tools\ntools.blur(x)\n"),
         ("import acme\nacme.legacy.blur(x)\n", "import acme\nimport acme.tools\nacme.tools.blur(x)\n"),
         ("import acme as a\na.upper(x)\n", "import acme as a\na.text.upper(x)\n"),

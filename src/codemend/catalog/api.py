@@ -1,8 +1,10 @@
 """A library's names across its releases, removed ones included."""
 
 import enum
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from codemend.catalog.rule import Pairs
 from codemend.catalog.signature import Signature, parse_signature
@@ -71,10 +73,18 @@ class Api:
     def __init__(self, entries: Mapping[str, Entry]) -> None:
         self.entries = entries
 
-    def mentions(self) -> Iterator[tuple[str, str]]:
-        """Yield each path with the text of its types and bases, which names the classes that it leads to."""
+    def leading_to(self, cls: str) -> list[str]:
+        """Return the paths whose types or bases name a class."""
+        return self._leading.get(cls, [])
+
+    @cached_property
+    def _leading(self) -> dict[str, list[str]]:
+        leading: dict[str, list[str]] = {}
         for path, entry in self.entries.items():
-            yield path, " ".join([entry.type or "", *entry.bases, *(case.type for case in entry.cases)])
+            text = " ".join([entry.type or "", *entry.bases, *(case.type for case in entry.cases)])
+            for named in dict.fromkeys(re.findall(r"[\w.]+", text)):
+                leading.setdefault(named, []).append(path)
+        return leading
 
     def canonical(self, path: str) -> str:
         """Follow aliases, at any depth of the path, to the name that the entry is listed under."""

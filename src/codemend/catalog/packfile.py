@@ -4,7 +4,7 @@ import dataclasses
 import json
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +60,7 @@ def load_pack(data: bytes, origin: str, *, shipped: bool = False) -> Pack:
         document = json.loads(data)
         if document["format"] != FORMAT:
             raise CodemendError(f"{origin}: pack format {document['format']!r} needs a newer codemend")
-        pack = _pack(document, tuple(map(rule_from_fields, document["rules"])))
+        pack = pack_from_fields(document)
         if not shipped:
             _vet(pack, document, origin)
     except _MALFORMED as error:
@@ -69,19 +69,13 @@ def load_pack(data: bytes, origin: str, *, shipped: bool = False) -> Pack:
     return pack
 
 
-def read_shipped_header(path: Path) -> Pack:
-    """Return a shipped pack without its rules and API, from its first line alone."""
-    with path.open("rb") as file:
-        return _pack(json.loads(file.readline().rstrip(b",\r\n") + b"}"), ())
-
-
-def _pack(document: dict[str, Any], rules: tuple[Rule, ...]) -> Pack:
+def pack_from_fields(document: dict[str, Any]) -> Pack:
     return Pack(
         library=document["library"],
         modules=tuple(document["modules"]),
         versions=tuple(document.get("versions", ())),
-        rules=rules,
-        api=_StoredApi(document.get("api", {})),
+        rules=tuple(map(rule_from_fields, document.get("rules", ()))),
+        api=Api({path: entry_from_fields(fields) for path, fields in document.get("api", {}).items()}),
         requires=tuple(document.get("requires", ())),
         names=tuple(document.get("names", {}).items()),
         nicknames=tuple(document.get("nicknames", {}).items()),
@@ -167,43 +161,7 @@ def _shipped_rewrites(library: str) -> set[tuple[str, str | None]]:
     return {(rule.old, rule.new) for path in paths for rule in read_pack(path).rules}
 
 
-class _StoredApi(Api):
-    def __init__(self, raw: dict[str, Any]) -> None:
-        super().__init__(_LazyEntries(raw))
-        self._raw = raw
-
-    def mentions(self) -> Iterator[tuple[str, str]]:
-        for path, fields in self._raw.items():
-            if not isinstance(fields, str):
-                text = fields.get("type", "")
-                if "bases" in fields or "cases" in fields:
-                    text = " ".join([text, *fields.get("bases", ()), *(c["type"] for c in fields.get("cases", ()))])
-                yield path, text
-
-
-class _LazyEntries(Mapping[str, Entry]):
-    """A run looks up a few of a pack's thousands of names, so each is decoded on first use."""
-
-    def __init__(self, raw: dict[str, Any]) -> None:
-        self._raw = raw
-        self._decoded: dict[str, Entry] = {}
-
-    def __getitem__(self, path: str) -> Entry:
-        if path not in self._decoded:
-            self._decoded[path] = _entry(self._raw[path])
-        return self._decoded[path]
-
-    def __contains__(self, path: object) -> bool:
-        return path in self._raw
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._raw)
-
-    def __len__(self) -> int:
-        return len(self._raw)
-
-
-def _entry(fields: str | dict[str, Any]) -> Entry:
+def entry_from_fields(fields: str | dict[str, Any]) -> Entry:
     if isinstance(fields, str):
         return Entry(Kind.ALIAS, target=fields)
     return Entry(

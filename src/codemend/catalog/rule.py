@@ -8,6 +8,8 @@ from codemend.catalog.versions import reached
 
 Pairs = tuple[tuple[str, str], ...]
 
+SUBSCRIPT = "["
+
 _SUBJECT = re.compile(r"(?:class \w+\(|for \w+ in )?([\w.]+)")
 
 
@@ -69,6 +71,12 @@ class Rule:
         """The dotted name that `old` is about."""
         found = _SUBJECT.match(self.old)
         return found[1] if found else ""
+
+    @property
+    def word(self) -> str:
+        """What stands in the code at each use: the subject's last name, or a bracket."""
+        subject = self.subject
+        return SUBSCRIPT if self.old.startswith(SUBSCRIPT, len(subject)) else subject.rpartition(".")[2]
 
     def applies(self, target: str) -> bool:
         """Whether a use is deprecated or removed at that version."""

@@ -1,13 +1,14 @@
 """Every pack that a run can use, each loaded when it is first needed."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from codemend.catalog.api import Api
 from codemend.catalog.pack import Pack
-from codemend.catalog.packfile import SHIPPED, read_pack, read_shipped_header
+from codemend.catalog.packfile import SHIPPED, read_pack
 from codemend.catalog.rule import Rule, selects
+from codemend.catalog.shipped import Shipped
 from codemend.catalog.versions import ordinal
 from codemend.errors import CodemendError
 
@@ -25,8 +26,8 @@ class Shelf:
     """The shipped packs and the user's. Rules that the user wrote go before the shipped ones."""
 
     def __init__(self, extra: Iterable[Pack] = (), *, shipped: bool = True) -> None:
-        self._shipped = {path.stem: path for path in sorted(SHIPPED.glob("*.json"))} if shipped else {}
-        self._headers = {library: read_shipped_header(path) for library, path in self._shipped.items()}
+        self._shipped = {path.stem: Shipped(path) for path in sorted(SHIPPED.glob("*.json"))} if shipped else {}
+        self._headers = {library: pack.header for library, pack in self._shipped.items()}
         self._owners = {m: header.library for header in self._headers.values() for m in header.modules}
         self._extra: dict[str, list[Pack]] = {}
         self._loaded: dict[str, Pack] = {}
@@ -55,9 +56,21 @@ class Shelf:
         """Return the library that provides a dotted name, if it has a pack."""
         return self._owners.get(path.partition(".")[0])
 
+    def api(self, library: str) -> Api:
+        return self.pack(library).api if library in self._extra else self._shipped[library].api
+
+    def rules_by_word(self, library: str) -> Mapping[str, list[Rule]]:
+        """Return a library's rules under `Rule.word`, in the pack's order."""
+        if library not in self._extra:
+            return self._shipped[library].rules_by_word
+        by_word: dict[str, list[Rule]] = {}
+        for rule in self.pack(library).rules:
+            by_word.setdefault(rule.word, []).append(rule)
+        return by_word
+
     def pack(self, library: str) -> Pack:
         if library not in self._loaded:
-            shipped = [read_pack(self._shipped[library])] if library in self._shipped else []
+            shipped = [read_pack(self._shipped[library].path)] if library in self._shipped else []
             # A pack that the user learned has none of the shipped one's templates, so it only adds to that.
             written = [pack for pack in self._extra.get(library, []) if not pack.versions]
             learned = [_without(pack, shipped) for pack in self._extra.get(library, []) if pack.versions]

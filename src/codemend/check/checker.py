@@ -55,8 +55,7 @@ class Checker:
         suppressions = Suppressions(source)
         if suppressions.whole_file:
             return []
-        named = filter(None, map(self._libraries.shelf.owner, self._index.modules_named(words.bare)))
-        used = self._used.union(named)
+        used = self._used | self._index.libraries_named(words.bare)
 
         def review(*, whole: bool) -> list[Finding]:
             module = self._project.open(source, whole=whole)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from codemend.catalog.api import Kind
 from codemend.catalog.pattern import Form, parse_pattern
-from codemend.catalog.rule import Rule
+from codemend.catalog.rule import SUBSCRIPT, Rule
 from codemend.catalog.typetext import parse_guard
 from codemend.semantic.libraries import Libraries
 from codemend.semantic.sites import Site
@@ -38,11 +38,12 @@ class Gate(NamedTuple):
     """A regular expression for how the first argument is written."""
 
 
-def gate_for(rule: Rule, libraries: Libraries, is_member: bool) -> Gate:
+def gate_for(rule: Rule, libraries: Libraries) -> Gate:
     subject = rule.subject
+    is_member = libraries.is_member(subject)
     root = subject.partition(".")[0]
     owner, _, name = subject.rpartition(".")
-    if rule.old.startswith("[", len(subject)) and libraries.kind(subject) is Kind.CLASS:
+    if rule.word == SUBSCRIPT and libraries.kind(subject) is Kind.CLASS:
         owner, name, is_member = subject, "", True
     is_obscure = is_member and not is_distinctive(name) and libraries.find(owner) and not libraries.is_common(owner)
     ways = libraries.ways_to(owner) if is_obscure else frozenset()

@@ -200,7 +200,8 @@ def _guards_hold(resolver: Resolver, found: Match) -> bool:
         matched = isinstance(text, str) and len(text) <= LONGEST_LITERAL and re.fullmatch(expression, text)
         if not matched:
             return False
-        found.values |= {name: matched.expand(template) for key, template in found.rule.becomes if key == name}
+        if (template := dict(found.rule.becomes).get(name)) is not None:
+            found.values[name] = matched.expand(template)
     for name, expression in found.rule.written:
         source, node = resolver.module.source, found.variables.get(name)
         start, end = source.span(node) if node else (0, 0)

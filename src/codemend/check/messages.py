@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from codemend.catalog.rule import Rule
+from codemend.catalog.rule import SUBSCRIPT, Rule
 from codemend.catalog.versions import Span, reached
 
 
@@ -13,7 +13,8 @@ def replacement_of(rule: Rule, values: Mapping[str, str] | None = None) -> str |
         return repr(*values.values())
     if rule.replacement or not rule.new:
         return rule.replacement
-    owner = rule.subject.rpartition(".")[0].rpartition(".")[2]
+    cls = rule.subject if rule.word == SUBSCRIPT else rule.subject.rpartition(".")[0]
+    owner = cls.rpartition(".")[2]
     shortened = re.sub(r"(, )?\*\*rest\b", lambda found: f"{found[1] or ''}...", rule.new)
     return re.sub(r"^self\.", f"{owner}.", shortened)
 

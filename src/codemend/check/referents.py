@@ -134,7 +134,7 @@ class Referents:
     def _owners(self, candidates: list[Active]) -> list[str]:
         if id(candidates) not in self._owning:
             subjects = dict.fromkeys(active.rule.subject for active in candidates)
-            self._owning[id(candidates)] = [s.rpartition(".")[0] for s in subjects if self._index.is_member(s)]
+            self._owning[id(candidates)] = [s.rpartition(".")[0] for s in subjects if self._libraries.is_member(s)]
         return self._owning[id(candidates)]
 
     def _guessed(self, site: Site, candidates: list[Active], *, foreign: bool) -> list[Referent]:

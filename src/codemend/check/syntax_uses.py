@@ -108,13 +108,17 @@ class SyntaxUses:
         return any(_makes(value, name) for value in values for name in containers)
 
     def _subscripted(self, site: Site, node: ast.Subscript) -> list[Referent]:
-        known = self._resolver.nearby.type_of(node.value, site.place)
+        resolver = self._resolver.nearby if isinstance(node.ctx, ast.Store) else self._resolver
+        known = resolver.type_of(node.value, site.place)
         referents = []
         for option in known.options:
             if isinstance(option, Symbol):
-                referents.append(Referent(option.path, self._referents.rules_for(option.path), known.basis))
+                paths = dict.fromkeys([option.path, resolver.libraries.canonical(option.path)])
+                rules = [active for path in paths for active in self._index.about(path, subscripted=True)]
+                referents.append(Referent(option.path, rules, known.basis))
             elif isinstance(option, Instance) and option != NONE:
-                rules = [a for cls in self._resolver.libraries.lineage(option.cls) for a in self._index.about(cls)]
+                lineage = resolver.libraries.lineage(option.cls)
+                rules = [active for cls in lineage for active in self._index.about(cls, subscripted=True)]
                 referents.append(Referent(option.cls, rules, known.evidence))
         return referents
 
@@ -144,6 +148,8 @@ def _sign(rule: Rule) -> str:
         return rf"{re.escape(text)}['\"]"
     if rule.matches:
         return rf"\[['\"](?:{rule.matches[0][1]})['\"]"
+    if name := next((node.attr for node in parts if isinstance(node, ast.Attribute)), None):
+        return name
     if None in constants:
         return r"None\s*[,\]]"
     # What a guard wants the receiver to end in stands just before the bracket.

@@ -47,7 +47,7 @@ class Words:
 
     def _read_import(self, found: re.Match[str]) -> None:
         before = self.text[max(found.start() - 120, 0) : found.start()]
-        origin = _FROM.search(before, max(before.rfind("from"), 0))
+        origin = _FROM.search(before, max(before.rfind("from "), before.rfind("from\t"), 0))
         words = words_in(f"{origin[1] if origin else ''} {found[0]}")
         self.bare |= words
         self._imports.append((found.start() - (len(origin[0]) if origin else 0), found.end(), words))

@@ -1,7 +1,6 @@
 """What the packs know about names and classes, across libraries."""
 
 import io
-import re
 from collections.abc import Mapping
 from functools import cache
 
@@ -12,8 +11,6 @@ from codemend.catalog.versions import Span
 BUILTIN_CLASSES: dict[str, type] = {
     cls.__name__: cls for cls in (str, bytes, bytearray, int, float, complex, bool, list, tuple, dict, set, frozenset)
 } | {"slice": slice, "range": range, "None": type(None), "Iterator": type(iter(())), "IO": io.TextIOWrapper}
-
-_DOTTED = re.compile(r"\w+(?:\.\w+)+")
 
 
 class Libraries:
@@ -28,7 +25,7 @@ class Libraries:
         """Whether a pack names a class, or one that inherits from it, as one that people often hold."""
         self.ways_to = cache(self._ways_to)
         """The words by which code gets an instance of a class: its name, its subclasses, and what returns one."""
-        self._leading: dict[str, dict[str, list[str]]] = {}
+        self._leading: dict[str, list[str]] = {}
         self._lineage: dict[str, tuple[str, ...]] = {}
         headers = [shelf.header(library) for library in shelf.libraries]
         self.nicknames = {module: name for header in headers for module, name in header.nicknames}
@@ -40,12 +37,12 @@ class Libraries:
     def entry(self, path: str) -> Entry | None:
         """Return the entry listed under exactly this path."""
         library = self.shelf.owner(path)
-        return self.shelf.pack(library).api.entries.get(path) if library else None
+        return self.shelf.api(library).entries.get(path) if library else None
 
     def canonical(self, path: str) -> str:
         if path not in self._canonical:
             library = self.shelf.owner(path)
-            self._canonical[path] = self.shelf.pack(library).api.canonical(path) if library else path
+            self._canonical[path] = self.shelf.api(library).canonical(path) if library else path
         return self._canonical[path]
 
     def lineage(self, cls: str) -> tuple[str, ...]:
@@ -88,14 +85,10 @@ class Libraries:
         return [path for path in self._leading_to(cls) if cls in self.lineage(path)]
 
     def _leading_to(self, cls: str) -> list[str]:
-        """Return the paths whose type or bases name a class."""
-        library = self.shelf.owner(cls) or ""
-        if library not in self._leading:
-            leading = self._leading[library] = {}
-            for path, text in self.shelf.pack(library).api.mentions() if library else ():
-                for named in _DOTTED.findall(text) if "." in text else ():
-                    leading.setdefault(named, []).append(path)
-        return self._leading[library].get(cls, [])
+        if cls not in self._leading:
+            library = self.shelf.owner(cls) if self.kind(cls) is Kind.CLASS else None
+            self._leading[cls] = self.shelf.api(library).leading_to(cls) if library else []
+        return self._leading[cls]
 
     def _ways_to(self, cls: str) -> frozenset[str]:
         paths, words = [cls], set()
@@ -113,6 +106,12 @@ class Libraries:
     def kind(self, path: str) -> Kind | None:
         entry = self.find(path)
         return entry.kind if entry else None
+
+    def is_member(self, path: str) -> bool:
+        """Whether a name belongs to a class, so that it can be met on a value without any import."""
+        owner = path.rpartition(".")[0]
+        kind = self.kind(owner) if owner else Kind.MODULE
+        return kind is Kind.CLASS if kind else owner.rpartition(".")[2][:1].isupper()
 
     def has(self, cls: str, name: str) -> bool:
         """Whether a library's class or a builtin ever had that member."""

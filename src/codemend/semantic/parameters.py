@@ -37,12 +37,10 @@ def type_of_parameter(resolver: Resolver, parameter: ast.arg, function: Scope) -
         return declared
     if (documented := docstrings.documented_parameter(resolver, function, name)).informative:
         return documented
-    if not resolver.far:
-        return UNKNOWN
     if (provided := _parametrized(resolver, function, node, name) or _fixture(resolver, function, name)).informative:
         return provided.resting_on(Evidence.CALLER)
     passed = list(_passed(resolver, function, node, name, function.module))
-    if not union(passed).informative and resolver.guesser.worth_tracing(name, function):
+    if resolver.far and not union(passed).informative and resolver.guesser.worth_tracing(name, function):
         for module in _calling_modules(resolver, function, node):
             passed += _passed(resolver, function, node, name, module)
     if default := default_of(node.args, parameter):
@@ -107,7 +105,7 @@ def _fixture(resolver: Resolver, function: Scope, name: str) -> Type:
     if not getattr(function.node, "name", "").startswith("test") and "fixture" not in function.decorators:
         return UNKNOWN
     found = names.exported(resolver, function.module, name)
-    if not found.options:
+    if not found.options and resolver.far:
         shared = [path for path in resolver.project.files.mentioning(name) if path.name == "conftest.py"]
         above = [path for path in shared if function.module.source.path.is_relative_to(path.parent)]
         module = resolver.project.module(max(above, key=lambda path: len(path.parts))) if above else None

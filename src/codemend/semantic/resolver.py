@@ -50,7 +50,7 @@ class Resolver:
 
     @property
     def nearby(self) -> "Resolver":
-        """A resolver that reads no other file and seeks no callers, for questions that come up very often."""
+        """A resolver that reads no other file, for questions that come up very often."""
         if self.far and self._nearby is None:
             self._nearby = Resolver(self.libraries, self.project, self.module, self.guesser, far=False)
         return self._nearby or self

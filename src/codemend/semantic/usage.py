@@ -25,7 +25,10 @@ class Guesser:
 
     def __init__(self, libraries: Libraries, used: Collection[str]) -> None:
         self._libraries = libraries
-        self._headers = [libraries.shelf.header(library) for library in sorted(used)]
+        shelf = libraries.shelf
+        # A library's dependencies supply the rivals: what looks like its object may well be theirs.
+        needed = {shelf.owner(module) for library in used for module in shelf.header(library).requires}
+        self._headers = [shelf.header(library) for library in sorted({*used, *filter(None, needed)})]
         self._used: dict[tuple[str, Scope], set[str]] = {}
         self._guesses: dict[tuple[str, Scope, bool], Type | None] = {}
 
@@ -91,11 +94,12 @@ class Guesser:
             points = max(by_name.get(ancestor, 0) for ancestor in lineage) if by_name else 0
             if self._fits(cls, used, lenient=points > 0):
                 points += sum(weight for member, weight in weights.items() if self._libraries.has(cls, member))
-                scores[cls] = points + bonus + 0.5 * (cls.partition(".")[0] in scope.module.source.text)
+                scores[cls] = points + bonus
         best = max(scores.values(), default=0)
-        if best < (ENOUGH_IF_FOREIGN if foreign else ENOUGH):
-            return None
         winners = [cls for cls, points in scores.items() if points == best]
+        is_imported = any(cls.partition(".")[0] in scope.module.source.text for cls in winners)
+        if best + 0.5 * is_imported < (ENOUGH_IF_FOREIGN if foreign else ENOUGH):
+            return None
         # Among a class and its subclasses, the evidence speaks only for the class.
         winners = [c for c in winners if set(self._libraries.lineage(c)[1:]).isdisjoint(winners)]
         is_named = any(by_name.get(ancestor) == 2 for ancestor in self._libraries.lineage(winners[0]))
