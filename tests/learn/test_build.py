@@ -180,6 +180,40 @@ def test_a_fix_that_a_third_party_may_not_ship_is_left_out(learn):
     assert [rule.new for rule in learn({"1.0": source}).rules] == [None]
 
 
+def test_a_shim_for_something_that_goes_too_is_no_fix(learn):
+    doomed = warning("fetch is deprecated", "fetch(path)") + SHIM.removeprefix(NEW)
+    assert [rule.new for rule in learn({"1.0": doomed, "2.0": "def other(): ..."}).rules] == [None, None]
+
+
+def test_a_position_that_is_valid_again_is_no_longer_reported(learn):
+    shim = warning("Passing mode by position is deprecated", "load(path, *args, mode=None)", "args")
+    releases = {"1.0": "def load(path, mode=None): ...", "1.1": shim, "1.2": "def load(path, *, mode=None): ..."}
+    pack = learn(releases | {"2.0": "def load(path, size=None, *, mode=None): ..."})
+    assert lives(pack) == {"acme.load(mode)": ("1.1", "1.2", "2.0")}
+
+
+def test_each_release_keeps_the_fix_that_its_own_shim_proves(learn):
+    second = SHIM.replace("fetch", "read") + NEW
+    pack = learn({"1.0": SHIM, "1.1": SHIM, "1.2": second})
+    assert [(r.new, r.available, r.until) for r in pack.rules] == [
+        ("acme.fetch", None, "1.2"),
+        ("acme.read", "1.2", None),
+    ]
+
+
+def test_a_parameter_that_becomes_a_star_is_not_removed(learn):
+    assert not learn({"1.0": "def where(clause): ...", "2.0": "def where(*clause): ..."}).rules
+
+
+def test_a_default_that_goes_is_a_removal(learn):
+    changing = warning("The default of mode will go", "load(path, mode=None)", "mode is None")
+    assert lives(learn({"1.0": changing, "2.0": "def load(path, mode): ..."}))["acme.load(mode)"] == (
+        "1.0",
+        "2.0",
+        None,
+    )
+
+
 def test_the_order_of_releases_does_not_matter(release):
     surveys = [survey_release(release(v, source)) for v, source in [("1.0", PLAIN), ("1.1", SHIM), ("2.0", NEW)]]
     shuffled = [random.Random(seed).sample(surveys, 3) for seed in range(4)]

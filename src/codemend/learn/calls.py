@@ -9,7 +9,7 @@ from codemend.catalog.signature import Signature, parse_signature
 from codemend.catalog.versions import reached
 from codemend.learn.api import History, build_api
 from codemend.learn.claims import Claims
-from codemend.learn.rewrites import callee, with_value
+from codemend.learn.rewrites import with_keyword, with_value
 from codemend.learn.timeline import has, release_of
 from codemend.learn.unmarked import is_internal
 from codemend.notes import ChangeKind
@@ -23,13 +23,12 @@ def keyword_only_rules(history: History, marked: Collection[Rule]) -> Iterator[R
             before, after = parse_signature(earlier), parse_signature(later)
             if not _is_cut_short(before, after) or not _is_cut_short(before, parse_signature(entry.signatures[-1][1])):
                 continue
-            *kept, name = before.positional[: len(after.positional) + 1]
+            passed = before.positional[: len(after.positional) + 1]
             for path in history.homes(listed, version):
                 if path not in warned and not is_internal(path) and _is_written(path, version, after, history):
-                    leading = "".join(f"{parameter}, " for parameter in kept)
-                    new = f"{callee(path, history)}({leading}{name}={name}, **rest)"
-                    old = f"{path}({leading}{name}, **rest)"
-                    yield Rule(f"{path}({name})", old, new, removed=version, witnesses=(Witness.API,))
+                    old = f"{path}({', '.join(passed)}, **rest)"
+                    rule = Rule(f"{path}({passed[-1]})", old, removed=version, witnesses=(Witness.API,))
+                    yield with_keyword(rule, history)
 
 
 def _is_written(path: str, version: str, signature: Signature, history: History) -> bool:

@@ -65,7 +65,7 @@ class Episode:
         if marker.parameter is None or signature is None:
             return has(history, version, self.path)
         if marker.what is What.POSITION:
-            return marker.parameter in signature.positional
+            return len(signature.positional) >= len(parse_pattern(marker.uses[-1].old).positional)
         is_named = has(history, version, self.path, marker.parameter)
         return is_named or (marker.what is not What.PARAMETER and signature.double_star is not None)
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from codemend.catalog.api import Kind
+from codemend.catalog.versions import ordinal
 from codemend.learn.api import History
 from codemend.learn.api.exports import is_public
 from codemend.learn.timeline import definition, has
@@ -60,12 +61,16 @@ class Ground:
         if not all(map(str.isidentifier, name.split("."))):
             return None
         root, _, rest = name.partition(".")
-        if rest and root in self._foreign and not self.history.lookup(root):
+        if rest and root in self._foreign and is_public(name) and not self.history.lookup(root):
             return name
         for path in self._candidates(name, old):
             is_other = self.history.canonical(path) != old != path and not old.startswith(f"{path}.", 0, old.rfind("."))
             if is_other and is_public(path) and any(has(self.history, version, path) for version in versions):
-                return path
+                listed = self.history.canonical(path)
+                is_shorter = listed.count(".") < path.count(".") and has(
+                    self.history, max(versions, key=ordinal), listed
+                )
+                return (listed if is_shorter else path).removeprefix("builtins.")
         return name if hasattr(builtins, name) and is_public(name) else None
 
     def _candidates(self, name: str, old: str) -> Iterator[str]:
@@ -85,6 +90,8 @@ class Ground:
             if not outer or f"{owner}.{name}" in self.history.lives:
                 yield f"{owner}.{name}"
             owner = owner.rpartition(".")[0]
+        if hasattr(builtins, name):
+            return
         if outer or meaning.is_certain:
             yield from meaning.paths
         elif old in self.history.lives:

@@ -2,22 +2,22 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from codemend.catalog.pattern import parse_pattern
 from codemend.catalog.rule import Proof, Rule, Witness
 from codemend.catalog.signature import Signature
 from codemend.catalog.typetext import dotted
-from codemend.catalog.versions import reached
 from codemend.learn.api import History
 from codemend.learn.claims import Claim, Claims
 from codemend.learn.episodes import WHOLE, Episode, is_plain_parameter
 from codemend.learn.grounding import Ground
 from codemend.learn.layout import STANDARD_LIBRARY
+from codemend.learn.lives import life_of
 from codemend.learn.markers.marker import Marker, Signal, Use, What
 from codemend.learn.prose import Advice, Reader, verdicts
-from codemend.learn.rewrites import with_parameter, with_successor, with_value
-from codemend.learn.timeline import Life, announced, happened, spelled
+from codemend.learn.rewrites import with_keyword, with_parameter, with_successor, with_value
+from codemend.learn.timeline import Life
 from codemend.notes import ChangeKind
 
 _CHANGES = {What.VALUE: ChangeKind.VALUE, What.DEFAULT: ChangeKind.DEFAULT, What.POSITION: ChangeKind.POSITIONAL}
@@ -36,40 +36,45 @@ def marked_rules(episode: Episode, ground: Ground, claims: Claims, reader: Reade
     after = history.versions[first - 2] if first > 1 else None
     upto = history.versions[episode.end] if episode.end < len(history.versions) else None
     agreeing = [claim for claim in claims.about(episode.path, marker.parameter, after, upto) if _agrees(claim, marker)]
-    life = _life(episode, history, agreeing, is_shared=reader.library == STANDARD_LIBRARY)
+    life = life_of(episode, history, agreeing, shares_stubs=reader.library == STANDARD_LIBRARY)
     if life.start is None or not _is_meant(episode, life, history, reader):
         return
     is_gone = life.removed in history.versions and not episode.is_there(history, history.versions.index(life.removed))
     witnesses = (*[Witness.NOTES] * bool(agreeing), Witness.MARKER, *[Witness.API] * is_gone)
     url = next(filter(None, (claim.note.url for claim in agreeing)), None)
-    markers = dict.fromkeys([marker, *(replace(m, places=()) for _, m in reversed(episode.sightings))])
-    for use in _needed(marker, history.signature(episode.path, history.versions[max(0, first - 1)])):
-        rule = Rule(
-            episode.path + marker.suffix,
-            use.old,
-            use.new,
-            use.where,
-            use.absent,
-            since=life.since,
-            removed=life.removed,
-            until=life.until,
-            available=_first_proved(use, episode, life, history),
-            proof=Proof.SHIM if use.new else None,
-            witnesses=witnesses,
-            url=url,
-        )
+    report = Rule(episode.path + marker.suffix, "", **vars(life), witnesses=witnesses, url=url)
+    before = history.signature(episode.path, history.versions[max(0, first - 1)])
+    for use, (start, stop) in _proofs(episode, before).items():
+        available = life.start if episode.warnings and start == episode.warnings[0][0] else history.versions[start]
+        until = life.until if stop is None else history.versions[stop]
+        yield replace(report, **asdict(use), until=until, available=available, proof=Proof.SHIM)
+    if not (use := marker.uses[-1]).new:
+        markers = dict.fromkeys([marker, *(replace(m, places=()) for _, m in reversed(episode.sightings))])
         advice = _advice(list(markers), agreeing, reader)
-        if rule.new:
-            yield rule
-        elif marker.what in WHOLE:
+        rule = replace(report, **asdict(use))
+        if marker.what in WHOLE:
             yield _with_name(rule, episode, advice, ground)
         elif marker.what is What.PARAMETER and marker.parameter:
             rule = with_parameter(rule, marker.parameter, advice, history)
             yield replace(rule, new=None) if len(marker.uses) > 1 else rule
+        elif marker.what is What.POSITION:
+            yield with_keyword(rule, history)
         elif marker.what is What.VALUE:
             yield _with_value(rule, marker, agreeing, reader, history)
         else:
             yield rule
+
+
+def _proofs(episode: Episode, before: Signature | None) -> dict[Use, tuple[int, int | None]]:
+    """Map each proved use to the first release that proves it, and to the one whose shim does something else."""
+    proved = [(index, use) for index, marker in episode.sightings for use in _needed(marker, before) if use.new]
+    latest = [use for use in _needed(episode.marker, before) if use.new]
+    spans: dict[Use, tuple[int, int | None]] = {}
+    for index, use in proved:
+        stop = None if use in latest else next((later for later, _ in proved if later > index), index)
+        spans[use] = spans.get(use, (index,))[0], stop
+    superseded = [use for use, (start, stop) in spans.items() if stop is not None and stop > start]
+    return {use: spans[use] for use in [*superseded, *latest]}
 
 
 def _needed(marker: Marker, before: Signature | None) -> Iterator[Use]:
@@ -82,17 +87,13 @@ def _needed(marker: Marker, before: Signature | None) -> Iterator[Use]:
     yield last
 
 
-def _first_proved(use: Use, episode: Episode, life: Life, history: History) -> str | None:
-    """Return the first version whose own shim does what `new` does, and in which it therefore works."""
-    if not use.new:
-        return None
-    first = next(index for index, marker in episode.sightings if use in marker.uses)
-    return life.start if episode.warnings and first == episode.warnings[0][0] else history.versions[first]
-
-
 def _with_name(rule: Rule, episode: Episode, advice: Iterator[Advice], ground: Ground) -> Rule:
     """Add what replaces a deprecated name, to the variant that no proof covers."""
     marker = episode.marker
+    if marker.what is What.CLASS and "__init__" in marker.message and rule.removed not in ground.history.versions:
+        # The class stays, and only making one directly is deprecated.
+        rule = replace(rule, old=f"{rule.old}(**rest)")
+        return replace(rule, replacement=with_successor(rule, advice, ground).replacement)
     if rule.until and not rule.removed:
         # The name stayed, so the warning was about what it does, or was withdrawn.
         return rule
@@ -137,6 +138,10 @@ def _is_meant(episode: Episode, life: Life, history: History, reader: Reader) ->
         return not re.search(rf"\b{marker.parameter}\W+(?:\w+ )?(?:is|has been) deprecated", marker.message)
     if episode.is_refused or life.removed in history.versions:
         return True
+    signature = history.signature(episode.path, history.versions[episode.sightings[-1][0]])
+    if is_plain_parameter(marker) and signature and marker.parameter in set(signature.positional) - signature.optional:
+        # Every call passes it, so only naming it can be deprecated, and a rule cannot tell.
+        return False
     if episode.warnings and life.until and is_plain_parameter(marker):
         return not re.match(r"[^.]*\b(?:default|leaving)\b", marker.message, re.IGNORECASE)
     if episode.warnings:
@@ -148,47 +153,3 @@ def _is_meant(episode: Episode, life: Life, history: History, reader: Reader) ->
     subject = (marker.subject.rpartition(".")[2], marker.parameter or "")
     found = verdicts(reader.read_marker(marker))
     return sum(verdict.confidence for verdict in found if (verdict.name.leaf, verdict.name.arg) == subject) >= _LIKELY
-
-
-def _is_reprieved(episode: Episode, history: History, claims: list[Claim]) -> bool:
-    """Whether a name fell silent before its announced time, in a place that may be generating it."""
-    version, due = history.versions[episode.end], spelled(episode.marker.removal)
-    if episode.is_refused or episode.marker.what not in WHOLE or due is None or reached(version, due):
-        return False
-    is_told = any(claim.is_removal and claim.version == version for claim in claims)
-    return not is_told and history.container(episode.path, history.paths[episode.end]).dynamic
-
-
-def _life(episode: Episode, history: History, claims: list[Claim], *, is_shared: bool) -> Life:
-    """Date an episode. `is_shared` says that one set of stubs serves all releases, and so dates nothing."""
-    markers = [marker for _, marker in episode.sightings]
-    deprecated = [*(m.since for m in markers), *(claim.version for claim in claims if claim.is_deprecation)]
-    removals = [*(m.removal for m in reversed(markers)), *(claim.version for claim in claims if claim.is_removal)]
-    first, opening = (episode.warnings or episode.sightings)[0]
-    since: str | None = happened(history, first, deprecated)
-    if opening.signal is Signal.ERROR:
-        since = None
-    elif is_shared and not episode.warnings:
-        since = next(filter(None, map(spelled, deprecated)), None)
-    end, count = episode.end, len(history.versions)
-    if end == count:
-        return Life(since, announced(history, removals))
-    if episode.returns == end:
-        return Life(since, until=history.versions[end])
-    horizon = range(end, episode.returns or count)
-    again = history.versions[episode.returns] if episode.returns else None
-    if not episode.is_refused and episode.is_there(history, end):
-        if episode.ends_in_refusal:
-            return Life(since, happened(history, end, removals), again)
-        # If it goes later all the same, then the reader lost sight of the marker.
-        is_lost = episode.ends_in_refusal is None and not again and not episode.is_there(history, count - 1)
-        if not is_lost:
-            return Life(since, until=history.versions[end])
-        end = next(index for index in horizon if not episode.is_there(history, index))
-    elif episode.marker.what is What.DEFAULT or _is_reprieved(episode, history, claims):
-        return Life(since, until=history.versions[end])
-    later = (
-        index for index in horizon if index > max(end, episode.sightings[-1][0]) and episode.ends_in_refusal is None
-    )
-    back = next((i for i in later if episode.is_there(history, i) and not episode.is_there(history, i - 1)), None)
-    return Life(since, happened(history, end, removals), history.versions[back] if back else again)

@@ -12,7 +12,7 @@ from codemend.notes.grammar import Name
 _UNLIKELY = 0.05
 _PLAUSIBLE = 0.3
 _SAMENESS = re.compile(
-    r"\b(?:renam\w+|alias(?:es)?|moved|synonym|equivalent|identical|same as|now (?:called|named)|new name)\b",
+    r"\b(?:renam\w+|alias(?:es)? (?:of|for|to)|(?:an|deprecated) alias|moved|synonym|equivalent|identical|same as|now (?:called|named)|new name)\b",
     re.IGNORECASE,
 )
 
@@ -28,7 +28,7 @@ class Advice:
     @property
     def is_new_name(self) -> bool:
         """Whether it says that only the name changed, and so not what a parameter's values mean."""
-        return re.search(r"\b(?:renam\w+|alias|synonym)\b", self.text, re.IGNORECASE) is not None
+        return re.search(r"\b(?:renam\w+|(?:alias|synonym) (?:of|for))\b", self.text, re.IGNORECASE) is not None
 
     @property
     def is_a_step(self) -> bool:

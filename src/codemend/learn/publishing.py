@@ -18,7 +18,21 @@ def published(marker: Marker, history: History, version: str) -> Iterator[Marker
     """Yield a marker that has uses once for each path on which a rule must stand."""
     for path in _homes(marker, history, version):
         *rewrites, last = (_Speller(marker.subject, path, history, version).use(use) for use in marker.uses)
-        yield replace(marker, subject=path, uses=(*(use for use in rewrites if use.new), last))
+        public = replace(marker, subject=path, uses=(*(use for use in rewrites if use.new), last))
+        yield _with_named_position(public, history) if marker.what is What.POSITION else public
+
+
+def _with_named_position(marker: Marker, history: History) -> Marker:
+    """A shim that counts `*args` does not name what it counts, but the signature before it did."""
+    use = marker.uses[-1]
+    *leading, name = (dotted(argument) or "" for argument in parse_pattern(use.old).positional or [ast.Constant(None)])
+    signatures = filter(None, (history.signature(marker.subject, version) for version in history.versions))
+    earlier = next((s.positional for s in signatures if len(s.positional) > len(leading)), None)
+    if use.new or not earlier or name in earlier or earlier[: len(leading)] != tuple(leading):
+        return marker
+    real = earlier[len(leading)]
+    old = f"{marker.subject}({', '.join([*leading, real])}, **rest)"
+    return replace(marker, parameter=real, uses=(replace(use, old=old),))
 
 
 def _homes(marker: Marker, history: History, version: str) -> list[str]:
@@ -62,10 +76,12 @@ class _Speller(ast.NodeTransformer):
             (variable, renamed(guard, self._public).replace("builtins.", "")) for variable, guard in use.where
         )
         self._is_public = True
-        new = use.new and self._keeping_leaf(ast.unparse(self.visit(ast.parse(use.new))))
+        new = use.new and self._keeping_leaf(ast.unparse(self.visit(ast.parse(use.new)))).replace("builtins.", "")
         # What a path forwards to may have no public path but this one.
         is_circular = new == old or (old == self._path and (new or "").startswith(f"{old}."))
-        return Use(old, new if self._is_public and not is_circular else None, where, use.absent)
+        is_inward = "super()" in (new or "")
+        is_usable = self._is_public and not is_circular and not is_inward
+        return Use(old, new if is_usable else None, where, use.absent)
 
     def _keeping_leaf(self, new: str) -> str:
         """A method that is offered under a second name goes on being called by that name."""
@@ -80,9 +96,9 @@ class _Speller(ast.NodeTransformer):
         history = self._history
         if name == self._subject:
             return self._path
-        if name.partition(".")[0] not in history.lives:
-            return name
         paths = history.public_paths(name, self._version)
+        if not paths and name.partition(".")[0] not in history.lives:
+            return name
         self._is_public &= bool(paths) or is_public(name)
         # The path beside the old one needs no new import, unless it is going too.
         listed = [history.canonical(path) for path in paths] or [name]

@@ -1,6 +1,7 @@
 """The `new` side of rules: what replaces a name or parameter, and from which version that works."""
 
 import ast
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from keyword import iskeyword
@@ -19,6 +20,9 @@ from codemend.learn.grounding import Ground
 from codemend.learn.prose import Advice, says_same
 from codemend.learn.timeline import definition, has, release_of
 from codemend.notes import Change
+
+_MUSEUM = re.compile(r"\.(?:v\d+|legacy|compat|deprecated)\.")
+"""Where a library keeps a copy of its old API, which does not mix with the new."""
 
 
 def with_successor(rule: Rule, advice: Iterable[Advice], ground: Ground) -> Rule:
@@ -67,6 +71,17 @@ def with_value(rule: Rule, change: Change, texts: Iterable[str], history: Histor
     return rule
 
 
+def with_keyword(rule: Rule, history: History) -> Rule:
+    """Give a rule about a position the fix that names its last argument, if that is a keyword in the end."""
+    pattern = parse_pattern(rule.old)
+    *leading, name = [dotted(argument) or "" for argument in pattern.positional] or [""]
+    signature = history.signature(rule.subject)
+    if pattern.keywords or pattern.star or not pattern.rest or not signature or name not in signature.keyword_only:
+        return rule
+    arguments = ", ".join([*leading, f"{name}={name}", f"**{pattern.rest}"])
+    return replace(rule, new=f"{callee(rule.subject, history)}({arguments})")
+
+
 def callee(path: str, history: History) -> str:
     """Return how `new` calls what `old` does."""
     item = history.item(path)
@@ -74,13 +89,15 @@ def callee(path: str, history: History) -> str:
 
 
 def with_availability(rule: Rule, history: History) -> Rule:
-    """Date `new`, no later than the rule already says.
+    """Date `new`. What the API cannot date, such as a new value, is taken to have come with the deprecation.
 
-    What the API cannot date, such as a new value, is taken to have come with the deprecation.
+    A rule may come with the version of its proof. A proof from the start is only an upper bound, but a later one
+    says nothing of the releases before it.
     """
-    if rule.new is None:
-        return replace(rule, available=None)
-    arrivals = [rule.since or rule.removed if v == "" else v for v in _arrivals(rule, history)]
+    start = rule.since or rule.removed
+    if rule.new is None or rule.available not in (None, start):
+        return replace(rule, available=rule.new and rule.available)
+    arrivals = [start if arrival == "" else arrival for arrival in _arrivals(rule, history)]
     available = max(filter(None, arrivals), key=ordinal, default=None)
     return replace(rule, available=available and min(available, rule.available or available, key=ordinal))
 
@@ -146,7 +163,7 @@ def _with_twin(rule: Rule, history: History) -> Rule:
     def stays(path: str) -> bool:
         route = following.routes.get(path)
         is_offered = route.standing < Standing.UNLISTED and not route.warns if route else following.locate(path)
-        return bool(is_offered) and is_public(path) and _was_alias(old, path, history)
+        return bool(is_offered) and is_public(path) and not _MUSEUM.search(path) and _was_alias(old, path, history)
 
     for path in filter(stays, history.public_paths(definition(history, last[0], old) or old, last[0])):
         if new := _spelling(old, path, history):

@@ -32,7 +32,7 @@ def departed_rules(ground: Ground, claims: Claims, marked: Collection[Rule]) -> 
     for departure in departures(history):
         path, parameter = departure.path, departure.parameter
         is_reprieved = departure.dynamic and reached(reprieved.get(path) or "0", departure.removed)
-        if is_reprieved or _went_to_subclasses(departure, history):
+        if is_reprieved or _went_to_subclasses(departure, history) or _went_to_star(departure, history):
             continue
         agreeing = [
             c for c in claims.about(path, parameter, None, departure.removed) if _foretells(c, departure, history)
@@ -71,18 +71,23 @@ def noted_rules(ground: Ground, claims: Claims, markers: Iterable[Marker]) -> It
             continue
         if _is_unlisted(path, parameter, start, history):
             yield _rule(path, parameter, Life(since, removed), (Witness.NOTES,), about, ground)
-        elif path.rpartition(".")[2] not in marked and (plain := [c for c in firm if _is_in_force(c, history)]):
+        elif path.rpartition(".")[2] not in marked and (
+            plain := [c for c in firm if _is_in_force(c, history, alone=not marked)]
+        ):
             yield _rule(path, parameter, Life(plain[0].version), (Witness.NOTES,), plain, ground)
 
 
-def _is_in_force(claim: Claim, history: History) -> bool:
-    """Whether a note plainly deprecates something that is still there, too lately for that to have been withdrawn."""
+def _is_in_force(claim: Claim, history: History, *, alone: bool) -> bool:
+    """Whether a note plainly deprecates something that is still there, too lately for that to have been withdrawn.
+
+    Where notes are `alone`, with no source to mark anything, any wording will do.
+    """
     newest = history.versions[-1]
     item, signature = history.item(claim.path, newest), history.signature(claim.path, newest)
     if not item or (claim.parameter and not (signature and signature.accepts(claim.parameter))):
         return False
-    age = len(history.versions) - release_of(history, claim.version or "0")
-    return claim.is_deprecation and claim.is_plain and (item.compiled or age <= 2 * _RECENT)
+    is_recent = reached(claim.version or "0", history.versions[-2 * _RECENT :][0]) or len(history.versions) < _RECENT
+    return claim.is_deprecation and (claim.is_plain or (alone and item.compiled)) and (item.compiled or is_recent)
 
 
 def is_internal(path: str) -> bool:
@@ -120,6 +125,12 @@ def _went_to_subclasses(departure: Departure, history: History) -> bool:
     return (
         departure.parameter is None and bool(heirs) and 2 * sum(bool(paths.member(h, name)) for h in heirs) > len(heirs)
     )
+
+
+def _went_to_star(departure: Departure, history: History) -> bool:
+    """Whether `*args` now takes what was passed in a parameter's place."""
+    before, after = (history.signature(departure.path, v) for v in (departure.last, departure.removed))
+    return bool(before and after and after.star and departure.parameter in before.positional[len(after.positional) :])
 
 
 def _foretells(claim: Claim, departure: Departure, history: History) -> bool:
