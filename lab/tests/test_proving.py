@@ -167,6 +167,19 @@ def test_learned_renames_need_no_examples(lab):
     assert [(rule.new, rule.proof) for rule in lab.built(*rules)] == verdicts
 
 
+def test_examples_prove_a_learned_rule_and_miss_one_that_is_gone(lab, capsys):
+    lab.write("""
+        [[example]]
+        each.name = ["head", "gone"]
+        symbol = "acme.$name"
+        examples = ["acme.$name(items)"]
+    """)
+    rule = replace(learned("acme.head(x)", "x[0]"), symbol="acme.head")
+    lab.prove(rule)
+    assert lab.built(rule)[0].proof is Proof.RUN
+    assert "acme.gone has examples, but no rule" in capsys.readouterr().out
+
+
 def test_an_override_goes_first_and_inherits_what_it_lacks(lab):
     lab.rule(old="acme.head(x)", new="x[0]", since="", removed="2.5")
     rule = learned("acme.head", url="https://acme.example/2.0")

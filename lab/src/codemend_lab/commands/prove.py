@@ -12,7 +12,7 @@ import platformdirs
 from codemend.catalog.packfile import SHIPPED, load_pack
 from codemend.catalog.rule import Witness
 from codemend.errors import CodemendError
-from codemend_lab.packs.rule_overrides import OVERRIDES, overridden, read_overrides
+from codemend_lab.packs.rule_overrides import OVERRIDES, overridden, read_overrides, unused_examples
 from codemend_lab.proving import plan
 from codemend_lab.proving.execution import Executor
 from codemend_lab.proving.prover import prove
@@ -42,7 +42,8 @@ def _prove_library(library: str, args: argparse.Namespace) -> int:
     packs = {p.stem: load_pack(p.read_bytes(), str(p), shipped=True) for p in sorted(args.packs.glob("*.json"))}
     if not (pack := packs.pop(library, None)):
         raise CodemendError(f"{args.packs} has no pack for {library}; run `codemend-lab build-packs` first")
-    rules = overridden(pack, read_overrides(folder))
+    overrides = read_overrides(folder)
+    rules = overridden(pack, overrides)
     rewriter = Rewriter(dataclasses.replace(pack, rules=tuple(rule for rule, _ in rules)), list(packs.values()))
     chosen = [(rule, examples) for rule, examples in rules if args.only.search(rule.old)]
     reports = prove(chosen, rewriter, proving_plan, Executor(args.cache, args.reuse))
@@ -63,6 +64,8 @@ def _prove_library(library: str, args: argparse.Namespace) -> int:
         if report.problems:
             print(f"{report.rule.old} -> {report.rule.new}" if report.rule.new else report.rule.old)
             print(textwrap.indent("\n".join(report.problems), "    "))
+    for symbol in unused_examples(pack, overrides):
+        print(f"{symbol} has examples, but no rule was learned for it")
     for label, written in [("overrides", True), ("learned rules", False)]:
         group = [report for report in reports if (Witness.OVERRIDE in report.rule.witnesses) == written]
         counts = Counter(report.record.verdict if report.record else "unsettled" for report in group)

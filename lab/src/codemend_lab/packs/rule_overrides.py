@@ -141,6 +141,12 @@ def overridden(pack: Pack, overrides: Overrides) -> list[tuple[Rule, Examples]]:
     return written + learned
 
 
+def unused_examples(pack: Pack, overrides: Overrides) -> list[str]:
+    """Return the symbols that have examples, but no learned rule."""
+    learned = {_canonical(rule.symbol, pack.api) for rule in pack.rules if Witness.OVERRIDE not in rule.witnesses}
+    return [symbol for symbol, _ in overrides.examples if _canonical(symbol, pack.api) not in learned]
+
+
 def _canonical(text: str, api: Api) -> str:
     return re.sub(r"^[\w.]+", lambda path: api.canonical(path[0]), text)
 

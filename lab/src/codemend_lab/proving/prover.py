@@ -74,6 +74,8 @@ def _prepare(rule: Rule, examples: Examples, rewriter: Rewriter, plan: Plan) -> 
             return None
         return _Trial(rule, runs, tuple(cases(calls)), (), (), tuple(cases(reads)))
     uses = tuple(cases(examples.uses))
+    if Witness.OVERRIDE not in rule.witnesses and not uses:
+        return None  # The examples of a symbol need not meet each of its variants.
     lookalikes = tuple(_Case(text, plan.program(text), None) for text in examples.lookalikes)
     problems += [f"`{c.example}`: a look-alike is reported" for c in lookalikes if rewriter.reports(rule, c.old.code)]
     problems += [
