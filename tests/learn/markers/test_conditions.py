@@ -25,6 +25,7 @@ def function(signature, body):
         ("a, **kw", "if 'b' in kw: WARN", ["f(b=b)"]),
         ("a, **kw", "if kw.pop('b', None) is not None: WARN", ["f(b=b) [b: not None]"]),
         ("a, **kw", "for key in ['b', 'c']:\n    if key in kw: WARN", ["f(b=b)", "f(c=c)"]),
+        ("a, *more, **kw", "if not (more or kw): WARN", ["f(a=a)"]),
         ("a, *more", "if more: WARN", ["f(a, extra1)"]),
         ("a, b=_unset, c=_unset", "if b is not _unset or c is not _unset: WARN", ["f(b=b)", "f(c=c)"]),
         ("a, b=_unset, c=_unset", "if b is not _unset and c is _unset: WARN", ["f(b=b) [no c]"]),

@@ -226,6 +226,10 @@ class Bodies:
         # A constructor that does nothing but store leaves its checks to the methods. Otherwise a method that
         # tests a default speaks only of itself.
         lazy = all(isinstance(one, ast.Assign) or "__init__" in ast.unparse(one) for one in code_of(function.node))
+
+        def announced(one: Marker) -> bool:
+            return bool(subject and one.what is What.DEFAULT and subject.defaults.get(one.parameter or "") == "warn")
+
         entries = dict.fromkeys(path.rpartition(".")[2] for path in chain if is_public(path))
         carriers, run.carriers = run.carriers, run.carriers | dict.fromkeys(followed)
         for name in list(entries)[:_MAX_ENTRIES]:
@@ -234,7 +238,9 @@ class Bodies:
             yield from (
                 one
                 for one in markers
-                if one.parameter and _is_named(one) and (lazy or (one.what is not What.DEFAULT and one.value != "None"))
+                if one.parameter
+                and (_is_named(one) or announced(one))
+                and (lazy or (one.what is not What.DEFAULT and one.value != "None"))
             )
         run.carriers = carriers
 

@@ -11,10 +11,10 @@ from codemend.learn.markers.conditions import ABSENT, OTHER, Case, Reading, Solv
 from codemend.learn.markers.marker import Marker, Place, Use, What
 from codemend.learn.markers.symbolic.alarms import Alarm
 from codemend.learn.markers.symbolic.interpreter import Interpreter
-from codemend.learn.markers.symbolic.logic import FALSE, TRUE, Exhausted, Formula, Test, any_of
+from codemend.learn.markers.symbolic.logic import FALSE, TRUE, Atom, Exhausted, Formula, Test, any_of
 from codemend.learn.markers.symbolic.names import Outcome
 from codemend.learn.markers.symbolic.parameters import Parameters
-from codemend.learn.markers.symbolic.values import HOLE, MISSING, Value, is_literal, options, spelled
+from codemend.learn.markers.symbolic.values import HOLE, MISSING, Keywords, Value, is_literal, options, spelled
 
 _MAX_WEIGHT = 500
 
@@ -99,6 +99,7 @@ class Verdicts:
             if not readings and alarm.condition.weight < _MAX_WEIGHT:
                 readings = [one for one in passed if self._solver.needs(alarm.condition, one[0].parameter, OTHER)]
             made = [one for reading in readings if (one := self._marker(alarm, reading))]
+            made = made or self._bare(alarm)
             if made or not alarm.borrowed:
                 yield from made or [marker(self._run, alarm, What.BEHAVIOUR, self._subject.path, self._subject.place)]
 
@@ -150,6 +151,22 @@ class Verdicts:
         announced = [term for term in terms if self._subject.defaults.get(term.parameter) == "warn"]
         passed = [term for term in terms if term.case is not ABSENT and wording.is_unreserved(message_of(alarm))]
         return [(term,) for term in announced or passed]
+
+    def _bare(self, alarm: Alarm) -> list[Marker]:
+        """Return the marker for a warning that comes of passing nothing to `*args` or `**kwargs`."""
+
+        def without_extras(atom: Atom) -> bool | None:
+            if atom.test is Test.OPAQUE:
+                return False if any(isinstance(value, Keywords) for value in atom.operand) else None
+            return atom.operand == 0 if atom.parameter == "*" else False if atom.test is Test.PASSED else None
+
+        subject, own = self._subject, self._subject.parameters
+        asks = any(atom.parameter == "*" for atom in alarm.condition.atoms())
+        if alarm.borrowed or not asks or own.defaults or alarm.condition.given(without_extras) is not TRUE:
+            return []
+        use = Use(f"{subject.path}({', '.join(f'{name}={variable(name)}' for name in own.required)})")
+        found = marker(self._run, alarm, What.DEFAULT, subject.path, subject.place)
+        return [dataclasses.replace(found, parameter=own.star, uses=(use,))]
 
     def _passing(self, name: str) -> Term:
         return (

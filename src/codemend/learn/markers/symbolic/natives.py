@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -139,8 +140,12 @@ def _introspect(run: "Interpreter", path: str, arguments: Sequence[Value], keywo
             return choose(is_instance(run, value, named("builtins.type")), True, False)
         case "inspect.isfunction" | "inspect.isroutine", Closure() | Reference() as value:
             return isinstance(run.callee(value), Closure)
-        case "inspect.iscoroutinefunction" | "asyncio.iscoroutinefunction" | "inspect.isgeneratorfunction", _:
-            return False
+        case _, Closure(node) if path.endswith(".iscoroutinefunction"):
+            return isinstance(node, ast.AsyncFunctionDef)
+        case _, Closure() as function if path.endswith(".isgeneratorfunction"):
+            return run.index.is_generator(function)
+        case "collections.Counter", values if (found := run.sequence(values)) and all(map(is_key, found)):
+            return Counter(found)
         case "inspect.signature", value if isinstance(function := unwrapped(run.callee(value)), Closure):
             return _signature(run, function)
         case "inspect.getfullargspec", value if isinstance(function := unwrapped(run.callee(value)), Closure):

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Callable, Hashable
 
 from codemend.learn.markers.symbolic.logic import FALSE, TRUE, Atom, Exhausted, Formula, Test, any_of, constant
@@ -209,7 +210,7 @@ class Operations:
         if is_key(key):
             if isinstance(table, Keywords) and key not in table and isinstance(key, str):
                 table[key] = self.optional(key, MISSING)
-            value = table.get(key, MISSING)
+            value = table.get(key, 0 if isinstance(table, Counter) else MISSING)
             if MISSING in table:
                 value = choose(present(table[MISSING])[0] & self.opaque("in", table, key), Unknown(), value)
             return self.narrow(value)
