@@ -30,7 +30,7 @@ def load(rule=(), **header):
 
 def test_pack_survives_its_file():
     loaded = load()
-    assert (loaded.rules, dict(loaded.api.entries), loaded.names) == (PACK.rules, ENTRIES, PACK.names)
+    assert (loaded.rules, loaded.api.entries, loaded.names) == (PACK.rules, ENTRIES, PACK.names)
     assert dump_pack(loaded) == dump_pack(PACK)
 
 

@@ -41,7 +41,7 @@ API = {
     ".concat": function("tables, *, renumber=", "acme.Table"),
     ".dates": function("start=, freq="),
     ".between": function("low, high"),
-    **dict.fromkeys([".scalar", ".square", ".ignore"], function("a")),
+    **dict.fromkeys([".dead", ".scalar", ".square", ".ignore"], function("a")),
     ".plots": function("rows=", "tuple[int, acme.Plot | acme.Array[acme.Plot]]"),
     ".Array.__getitem__": method("key", "Self | T"),
     ".Plot3D": Entry(Kind.CLASS, bases=("acme.Plot",)),

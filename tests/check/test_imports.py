@@ -19,6 +19,12 @@ import pytest
         ("def f():\n    from acme import float\n", "def f():\n    pass\n"),
         ("from acme import math\nmath.pi\n", "import math\nmath.pi\n"),
         ("from acme import NINF\nx = NINF\n", "from acme import inf\nx = -inf\n"),
+        ("from acme import dead, mean\n", "from acme import mean\n"),
+        ("from acme import dead\ndead()\n", "from acme import dead\ndead()\n"),
+        (
+            "try:\n    from acme import dead\nexcept E:\n    pass\n",
+            "try:\n    from acme import dead\nexcept E:\n    pass\n",
+        ),
         ("from acme import scalar, mean\nscalar(x)\n", "from acme import mean\nx.item()\n"),
         (
             "from acme import mean, Mapping, Sized  # noqa\nclass A(Sized, Mapping): pass\n",

@@ -79,6 +79,7 @@ def test_weaker_evidence_is_named_and_never_safe(mend, code, evidence):
         "match x:\n  case [acme]: acme.product",
         "tbl = []\ntbl.append(acme.load(p))",
         "def f(tbl): tbl.append(1)",
+        "def f(tbl): return tbl.append",
         "x = acme.load(p)\nx = []\ny = x.append",
         "def f(x): x.iteritems()",
         "def f(tbl): tbl.iteritems()\nclass A:\n  def iteritems(self): pass\nf(A())",

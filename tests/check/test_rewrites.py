@@ -104,6 +104,7 @@ def test_leaves_alone(mend, code):
         ("x = t.append(other)", None),
         ("len(acme.Plot()), len(t)", None),
         ("[x for x in acme.Plot()]", None),
+        ("p = acme.Plot()\nif p is None or (t and not p): pass", None),
         ("acme.load(fname=p, path=q)", "already passes"),
         ("acme.load(p, fname=q)", "already passes"),
         ("acme.load(p,\n  mangle=True,  # needed\n  limit=1)", "comment"),

@@ -48,6 +48,8 @@ class Entry:
     target: str | None = None
     attached: bool = False
     """Whether a module is an attribute of its parent without an import of its own, in every release that has it."""
+    sources: tuple[str, ...] = ()
+    """For a class with rules, the words by which code comes by an instance, if they are few. Derived on writing."""
     added: str | None = None
     """None if the oldest release that was read has it."""
     removed: str | None = None
@@ -85,6 +87,12 @@ class Api:
             for named in dict.fromkeys(re.findall(r"[\w.]+", text)):
                 leading.setdefault(named, []).append(path)
         return leading
+
+    def sources(self, cls: str) -> tuple[str, ...]:
+        """Return the last names of a class, of its subclasses, and of all else that gives an instance of one."""
+        classes = [cls, *(path for path in self.leading_to(cls) if cls in self.lineage(path))]
+        givers = [path for each in classes for path in self.leading_to(each) if path.rpartition(".")[0] not in classes]
+        return tuple(sorted({path.rpartition(".")[2] for path in classes + givers}))
 
     def canonical(self, path: str) -> str:
         """Follow aliases, at any depth of the path, to the name that the entry is listed under."""

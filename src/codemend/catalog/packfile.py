@@ -18,6 +18,7 @@ from codemend.catalog.vetting import objection
 from codemend.errors import CodemendError
 
 FORMAT = 1
+MOST_SOURCES = 40
 SHIPPED = Path(__file__).parent / "packs"
 
 _PAIRS = {"where", "matches", "written", "becomes", "when", "signatures"}
@@ -31,9 +32,19 @@ def dump_pack(pack: Pack) -> str:
     header = {"format": FORMAT, "library": pack.library, "modules": pack.modules, "versions": pack.versions}
     header |= {"requires": pack.requires, "names": dict(pack.names), "nicknames": dict(pack.nicknames)}
     rules = ",\n".join(_compact(_fields(rule)) for rule in pack.rules)
-    entries = sorted(pack.api.entries.items())
+    entries = sorted({**pack.api.entries, **_with_sources(pack)}.items())
     api = ",\n".join(f"{_compact(path)}:{_compact(entry.target or _fields(entry))}" for path, entry in entries)
     return f'{_compact(header)[:-1]},\n"rules":[\n{rules}\n],\n"api":{{\n{api}\n}}}}\n'
+
+
+def _with_sources(pack: Pack) -> dict[str, Entry]:
+    """Return the entries of the classes that have rules. Working this out for each run would take too long."""
+    guards = (term.name for rule in pack.rules for _, guard in rule.where for term in parse_guard(guard).terms)
+    named = {*guards, *(path for rule in pack.rules for path in (rule.subject, rule.subject.rpartition(".")[0]))}
+    classes = {path: entry for path in named if (entry := pack.api.entries.get(path)) and entry.kind is Kind.CLASS}
+    found = {path: pack.api.sources(path) for path in classes}
+    few = {path: sources if len(sources) <= MOST_SOURCES else () for path, sources in found.items()}
+    return {path: dataclasses.replace(entry, sources=few[path]) for path, entry in classes.items()}
 
 
 def _compact(value: object) -> str:
@@ -170,6 +181,7 @@ def entry_from_fields(fields: str | dict[str, Any]) -> Entry:
         cases=tuple(Case(tuple(c["when"].items()), c["type"]) for c in fields.get("cases", ())),
         signatures=tuple(fields.get("signatures", {}).items()),
         bases=tuple(fields.get("bases", ())),
+        sources=tuple(fields.get("sources", ())),
         attached=bool(fields.get("attached")),
         added=fields.get("added"),
         removed=fields.get("removed"),

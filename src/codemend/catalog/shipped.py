@@ -72,7 +72,7 @@ class _LineEntries(Mapping[str, Entry]):
 
     def get(self, path: str, default: Any = None) -> Any:
         if path not in self._found:
-            key = f"{json.dumps(path)}:"
+            key = f'"{path}":' if path.isascii() else f"{json.dumps(path)}:"
             at = bisect.bisect_left(self._lines, key)
             line = next(iter(self._lines[at : at + 1]), "")
             self._found[path] = entry_from_fields(_decoded(line[len(key) :])) if line.startswith(key) else None

@@ -120,7 +120,7 @@ def _dangerous(rule: Rule) -> Iterator[str]:
             is_harmless = _HARMLESS.fullmatch(name) and not _passes_another_module(name)
         else:
             # A library's own `load` or `run` is as much its API as the name that it replaces.
-            own = rest[-1:] if pattern.subject.startswith(f"{root}.") else []
+            own = rest[-1:] if pattern.subject.startswith(f"{root}.") and rest[-1:] != rest[-2:-1] else []
             is_harmless = not any(_RUNS_CODE.search(p) or (p in _RUN_AS_FUNCTIONS and p not in own) for p in added)
         # A module handed on as a value would escape these tests of its members.
         is_handed_on = not rest and not hasattr(builtins, root) and not isinstance(template, ast.Name)

@@ -55,7 +55,7 @@ class Checker:
         suppressions = Suppressions(source)
         if suppressions.whole_file:
             return []
-        used = self._used | self._index.libraries_named(words.bare)
+        used = self._used | self._index.libraries_of(words.modules)
 
         def review(*, whole: bool) -> list[Finding]:
             module = self._project.open(source, whole=whole)

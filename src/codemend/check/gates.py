@@ -3,15 +3,16 @@
 import ast
 import re
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 from codemend.catalog.api import Kind
 from codemend.catalog.pattern import Form, parse_pattern
 from codemend.catalog.rule import SUBSCRIPT, Rule
 from codemend.catalog.typetext import parse_guard
+from codemend.check.everyday import EVERYDAY
 from codemend.semantic.libraries import Libraries
 from codemend.semantic.sites import Site
-from codemend.semantic.usage import is_distinctive
 
 _NEVER = 1000
 
@@ -21,8 +22,12 @@ class Gate(NamedTuple):
 
     root: str
     is_member: bool
+    is_everyday: bool = False
+    """Whether the file must show a sign of the library."""
     ways: frozenset[str] = frozenset()
-    """For an everyday word on an uncommon class: the file must hold one of these words, which lead to the class."""
+    """If there are any, the file must hold one of these words, which lead to the class."""
+    names: tuple[str, ...] = ()
+    """What people call an instance of the class, which is sign enough."""
     form: Form = Form.NAME
     positional: int = 0
     keywords: tuple[tuple[str, int], ...] = ()
@@ -44,15 +49,18 @@ def gate_for(rule: Rule, libraries: Libraries) -> Gate:
     root = subject.partition(".")[0]
     owner, _, name = subject.rpartition(".")
     if rule.word == SUBSCRIPT and libraries.kind(subject) is Kind.CLASS:
-        owner, name, is_member = subject, "", True
-    is_obscure = is_member and not is_distinctive(name) and libraries.find(owner) and not libraries.is_common(owner)
-    ways = libraries.ways_to(owner) if is_obscure else frozenset()
+        owner, is_member = subject, True
+    is_everyday = is_member and (name in EVERYDAY or name.startswith("__") or rule.word == SUBSCRIPT)
+    ways = _ways([owner], libraries) if is_everyday else frozenset()
     for _, guard in rule.where if not ways and rule.symbol != subject else ():
-        classes = [] if guard.startswith("not ") else [term.name for term in parse_guard(guard).terms]
-        if classes and all(libraries.find(cls) and not libraries.is_common(cls) for cls in classes):
-            ways = frozenset().union(*map(libraries.ways_to, classes))
+        ways |= (
+            frozenset() if guard.startswith("not ") else _ways([t.name for t in parse_guard(guard).terms], libraries)
+        )
+    library = libraries.shelf.owner(subject) if is_everyday else None
+    named = libraries.shelf.header(library).names if library else ()
+    names = tuple(word for word, cls in named if owner in libraries.lineage(cls))
     if rule.old == subject:
-        return Gate(root, is_member, ways)
+        return Gate(root, is_member, is_everyday, ways, names)
     pattern, entry = parse_pattern(rule.old), libraries.find(subject)
     signatures = [entry.signature(version) for version, _ in entry.signatures] if entry else []
     orders = [signature.positional for signature in signatures if signature]
@@ -75,7 +83,23 @@ def gate_for(rule: Rule, libraries: Libraries) -> Gate:
     first = dict(rule.written).get(getattr(leading[0], "id", "")) if leading else None
     needs_string = bool(rule.matches) or any(isinstance(value, str) for value in values)
     shape = (pattern.form, len(pattern.positional), keywords, rule.absent)
-    return Gate(root, is_member, ways, *shape, tuple(texts), constants, needs_string, first)
+    return Gate(root, is_member, is_everyday, ways, names, *shape, tuple(texts), constants, needs_string, first)
+
+
+def _ways(classes: list[str], libraries: Libraries) -> frozenset[str]:
+    """Return the words that lead to one of the classes, or none if there are too many to tell by."""
+    entries = [libraries.entry(cls) for cls in classes]
+    if not all(entry and entry.sources for entry in entries):
+        return frozenset()
+    words = {word for entry in entries if entry for word in entry.sources if not word.startswith("__")}
+    return frozenset(words - EVERYDAY)
+
+
+@cache
+def by_keyword(gate: Gate) -> Gate:
+    """Return what is left of a gate in a file with no sign of its class: calls that name the rule's keyword."""
+    keywords = tuple((name, _NEVER) for name, _ in gate.keywords)
+    return gate._replace(keywords=keywords)
 
 
 def admits(gates: Iterable[Gate], site: Site) -> bool:

@@ -17,7 +17,7 @@ from codemend.check.uses import Match, NoFix
 from codemend.semantic.flow import lookup
 from codemend.semantic.names import is_local
 from codemend.semantic.resolver import Resolver
-from codemend.semantic.scopes import Binding
+from codemend.semantic.scopes import TRIES, Binding
 from codemend.semantic.sites import Site
 from codemend.semantic.values import Evidence
 from codemend.source.edits import Edit
@@ -144,10 +144,8 @@ class ImportReview:
             is_module = self._resolver.libraries.kind(rule.subject) is Kind.MODULE
             if new and not new.startswith("self.") and (plain or is_module or isinstance(first.site.node, ast.Import)):
                 edits = self._moved(group, new, uses, plain)
-            elif not first.suffix and any(a.rule.new for a in self._referents.rules_for(rule.subject)):
-                return fixes.unused(first.binding), ()
             else:
-                return (), ()
+                return self._without_import(group)
         except NoFix as refusal:
             return (), (str(refusal),)
         around = [doubt for site in [first.site, *uses] for doubt in site_doubts(site)]
@@ -156,6 +154,20 @@ class ImportReview:
             nodes = [site.node, *(parent.node for _, parent in site.ancestry() if type(parent.node) is ast.Attribute)]
             self._carried |= {node: fix for node in nodes if node in reported and reported[node].rule is rule}
         return fix
+
+    def _without_import(self, group: list[_Imported]) -> Fix:
+        """Remove an import that nothing uses, or nothing will once the uses are fixed."""
+        first, fixes = group[0], self._reporter.import_fixes
+        unused = next((imported for imported in group if not fixes.uses(imported.binding)), None)
+        if unused is None:
+            rewritten = any(active.rule.new for active in self._referents.rules_for(first.binding.imported or ""))
+            return (), ("it is removed once its uses are fixed",) * rewritten
+        if isinstance(first.site.above, TRIES):
+            raise NoFix("the import may be a test of whether the module is there")
+        kind = self._resolver.libraries.kind(unused.binding.imported or "")
+        is_module = kind is Kind.MODULE or isinstance(first.site.node, ast.Import)
+        has_effects = is_module and first.active.library != "python"
+        return fixes.unused(unused.binding), ("importing the module may have effects",) * has_effects
 
     def _moved(self, group: list[_Imported], new: str, uses: list[Site], plain: bool) -> tuple[Edit, ...]:
         first, fixes = group[0], self._reporter.import_fixes

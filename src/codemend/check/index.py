@@ -1,7 +1,7 @@
 """The rules that apply at the project's versions, by the word and the name that they are about."""
 
 import builtins
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -68,7 +68,7 @@ class RuleIndex:
 
         A function's rule needs its module to be imported; a member's rule only needs its library to be `used`.
         """
-        modules, named = self.modules_named(words.bare), self.libraries_named(words.bare)
+        modules, named = words.modules, self.libraries_of(words.modules)
         key = tuple(sorted(named))
         self._scope = self._scopes.setdefault(key, _Scope(key))
         found = Triggers({}, [], [])
@@ -78,14 +78,15 @@ class RuleIndex:
             if library in named:
                 present.update(word for word in known & _BUILTINS if words.has(f"{word}("))
                 found.subscripts.extend(
-                    a for a in self._active(library, SUBSCRIPT) if words.leads_to(self.gate(a.rule))
+                    a for a in self._active(library, SUBSCRIPT) if words.narrowed([self.gate(a.rule)], modules)
                 )
                 special = (active for name in known & SPECIAL_METHODS for active in self._active(library, name))
-                found.special_methods.extend(a for a in special if _warns(a) and words.leads_to(self.gate(a.rule)))
+                found.special_methods.extend(
+                    a for a in special if _warns(a) and words.narrowed([self.gate(a.rule)], modules)
+                )
             roots = modules | {"builtins"} if library in named else modules
             for word in present:
-                gates = (gate for gate in self._gates(library, word) if gate.is_member or gate.root in roots)
-                if passable := list(filter(words.leads_to, gates)):
+                if passable := words.narrowed(self._gates(library, word), roots):
                     earlier = found.by_word.get(word, Lead([], []))
                     found.by_word[word] = Lead(earlier.rules + self._active(library, word), earlier.gates + passable)
         return found
@@ -117,12 +118,8 @@ class RuleIndex:
             self._scope.gates[path] = None if is_of_value else self._distinct_gates(self.rules_for(path))
         return self._scope.gates[path]
 
-    def modules_named(self, words: Collection[str]) -> set[str]:
-        """Return the top-level modules with a pack that a file which imports these words may use."""
-        return {self.signs[word] for word in self.signs.keys() & words}
-
-    def libraries_named(self, words: Collection[str]) -> set[str]:
-        return set(filter(None, map(self._libraries.shelf.owner, self.modules_named(words))))
+    def libraries_of(self, modules: Iterable[str]) -> set[str]:
+        return set(filter(None, map(self._libraries.shelf.owner, modules)))
 
     def gate(self, rule: Rule) -> Gate:
         # `_active` keeps every rule alive, and hashing all of its fields each time would be slow.

@@ -6,6 +6,7 @@ import re
 
 from codemend.catalog.api import Kind
 from codemend.catalog.typetext import dotted
+from codemend.check.everyday import EVERYDAY
 from codemend.check.index import Active, RuleIndex
 from codemend.check.uses import Referent
 from codemend.semantic import members
@@ -67,8 +68,8 @@ class Referents:
         assert isinstance(node, ast.Attribute)
         if _is_builtin_mutation(site):
             return []
-        # Attributes such as `.data` and `.name` are everywhere, and are nearly never the library's.
-        is_rare = is_distinctive(node.attr) or _call_of(site) or not self._owners(candidates)
+        has_keywords = bool(getattr((_call_of(site) or site).node, "keywords", ()))
+        is_rare = node.attr not in EVERYDAY or has_keywords or not self._owners(candidates)
         receiver = (self._resolver if is_rare else self._resolver.nearby).type_of(node.value, site.place)
         found = []
         for option in receiver.options:
@@ -80,8 +81,19 @@ class Referents:
         if not receiver.informative and (receiver.open or receiver.options):
             found = self._guessed(site, candidates, foreign=Foreign() in receiver.options)
         guessed = {referent.evidence for referent in found if referent.rules} & {Evidence.USAGE, Evidence.NAME}
+        if guessed and self._may_be_builtin(site, found):
+            return []
         is_doubtful = Evidence.USAGE in guessed or (guessed and not is_rare)
         return [] if is_doubtful and self._project_defines(node.attr) else found
+
+    def _may_be_builtin(self, site: Site, found: list[Referent]) -> bool:
+        """Whether a guess should yield to a dict or a list, whose method this also is, used as theirs are."""
+        name, call = getattr(site.node, "attr", ""), _call_of(site)
+        if not any(hasattr(cls, name) for cls in (dict, list, set, str)) or getattr(call and call.node, "keywords", ()):
+            return False
+        if name in _MUTATORS:
+            return call is None or isinstance(call.above, ast.Expr)
+        return found[0].path.partition(".")[0] not in self._resolver.module.source.text
 
     def _of_symbol(self, owner: str, name: str, receiver: Type) -> Referent | None:
         if name == "__init__":

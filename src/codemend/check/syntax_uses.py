@@ -19,7 +19,13 @@ from codemend.semantic.values import NONE, Instance, Symbol
 _BRACKET = r"\["
 _SPECIAL = {name: rf"{name.strip('_')}\(" for name in SPECIAL_METHODS} | {
     "__getitem__": _BRACKET,
+    "__bool__": r"\b(?:if|elif|while|not|and|or|assert|bool)\b",
     "__iter__": r"\b(?:for|list|tuple|iter|enumerate|sorted)\b",
+}
+_SYNTAX: dict[str, list[type[ast.AST]]] = {
+    "__getitem__": [ast.Subscript],
+    "__iter__": [ast.Call, ast.For, ast.comprehension],
+    "__bool__": [ast.Call, ast.If, ast.IfExp, ast.While, ast.Assert, ast.UnaryOp, ast.BoolOp],
 }
 _TUPLE_INDEX = r"\)\[[^\[\]]*,|\[['\"][^\[\]]*['\"]\s*,"
 _ASSIGNED = re.compile(r" = (?:\{|set\(|dict\(|tuple\(|\(['\"])")
@@ -47,11 +53,11 @@ class SyntaxUses:
     def special_methods(self, rules: list[Active]) -> Iterator[Match]:
         """Yield `x[i]`, `len(x)`, `for _ in x` and the like, where the method behind them is deprecated."""
         names = {active.rule.subject.rpartition(".")[2] for active in rules}
-        kinds = {ast.Subscript, ast.Call, ast.For, ast.comprehension}
-        for site in self._sites({_SPECIAL[name] for name in names}, kinds):
-            name, operand = _special_call(site.node)
-            if operand and name in names:
-                known = self._resolver.value_of(operand, site.place)
+        kinds = {kind for name in names for kind in _SYNTAX.get(name, [ast.Call])}
+        sites = self._sites({_SPECIAL[name] for name in names}, kinds)
+        for site, name, operand in ((at, *call) for at in sites for call in _special_calls(at.node)):
+            if name in names:
+                known = self._resolver.nearby.value_of(operand, site.place)
                 paths = [f"{o.cls}.{name}" if isinstance(o, Instance) else "" for o in known.options if o != NONE]
                 found = [[a for a in self._referents.rules_for(path) if a in rules] for path in paths]
                 if found and all(found):
@@ -165,12 +171,19 @@ def _sign(rule: Rule) -> str:
     return _BRACKET if any(_containers(guard) for _, guard in rule.where) else r"[\w)\]]\["
 
 
-def _special_call(node: ast.AST) -> tuple[str, ast.expr | None]:
+def _special_calls(node: ast.AST) -> list[tuple[str, ast.expr]]:
+    """Return each special method that a piece of syntax calls, with its receiver."""
     match node:
         case ast.Subscript(value, ctx=ast.Load()):
-            return "__getitem__", value
+            return [("__getitem__", value)]
         case ast.For(iter=value) | ast.comprehension(iter=value):
-            return "__iter__", value
+            return [("__iter__", value)]
         case ast.Call(ast.Name(name), [value]):
-            return "__iter__" if re.fullmatch(_SPECIAL["__iter__"], name) else f"__{name}__", value
-    return "", None
+            return [("__iter__" if re.fullmatch(_SPECIAL["__iter__"], name) else f"__{name}__", value)]
+        case ast.If(test) | ast.IfExp(test) | ast.While(test) | ast.Assert(test) | ast.UnaryOp(ast.Not(), test):
+            tested = test.values[-1:] if isinstance(test, ast.BoolOp) else [test]
+        case ast.BoolOp(values=values):
+            tested = values[:-1]
+        case _:
+            tested = []
+    return [("__bool__", value) for value in tested if not isinstance(value, ast.Compare | ast.UnaryOp | ast.BoolOp)]

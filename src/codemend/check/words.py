@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
 
 from codemend.catalog.pattern import Form
-from codemend.check.gates import Gate
+from codemend.check.gates import Gate, by_keyword
 from codemend.semantic.sites import words_in
 
 _ATTRIBUTE = re.compile(r"\.[\s\\]*([^\W\d]\w*)")
@@ -25,6 +24,14 @@ GatesAt = Callable[[str], list[Gate] | None]
 """Gives the gates of a dotted name, or None if the name leads through a value, whose type is not known here."""
 
 
+class _Substrings(dict[str, bool]):
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __missing__(self, part: str) -> bool:
+        return self.setdefault(part, part in self._text)
+
+
 class Words:
     """The words of a file that can lead to a library: those after a dot, and those in imports.
 
@@ -33,7 +40,7 @@ class Words:
 
     def __init__(self, text: str, signs: Mapping[str, str]) -> None:
         self.text, self._signs = text, signs
-        self.has = cache(text.__contains__)
+        self.has = _Substrings(text).__getitem__
         self.attributes = set(_ATTRIBUTE.findall(text))
         self.bare: set[str] = set()
         """The words that may be a library's without a dot in front."""
@@ -44,6 +51,8 @@ class Words:
             self._read_import(found)
         if self._stars:
             self.bare |= words_in(text)
+        self.modules = {signs[word] for word in signs.keys() & self.bare}
+        """The top-level modules with a pack that the file may import."""
 
     def _read_import(self, found: re.Match[str]) -> None:
         before = self.text[max(found.start() - 120, 0) : found.start()]
@@ -94,7 +103,7 @@ class Words:
         starts = self._paths.get(root) or {f"{module}.{root}" for module in self._stars if root}
         paths = [f"{start}.{rest}" if rest else start for start in starts]
         known = [at(path) for path in paths if path.partition(".")[0] in self._signs]
-        found = [gate for passable in known for gate in passable or () if self.leads_to(gate)]
+        found = [gate for passable in known for gate in passable or () if all(map(self.has, gate.texts))]
         if root in self._paths and len(known) == len(paths) and None not in known:
             return found
         if not chain:
@@ -128,10 +137,23 @@ class Words:
             return True
         return any(self.has(f"{name} = '") or self.has(f'{name} = "') for name in words_in(arguments))
 
-    def leads_to(self, gate: Gate) -> bool:
-        """Whether the file holds what a gate needs anywhere in it."""
-        has_a_way = not gate.ways or not (gate.ways.isdisjoint(self.attributes) and gate.ways.isdisjoint(self.bare))
-        return has_a_way and all(map(self.has, gate.texts))
+    def narrowed(self, gates: list[Gate], roots: set[str]) -> list[Gate]:
+        """Return what can pass of each gate, given what else the file holds. `roots` are the modules in reach."""
+        passable = []
+        for gate in gates:
+            is_imported = gate.root in roots
+            if not (is_imported or gate.is_member) or (gate.texts and not all(map(self.has, gate.texts))):
+                continue
+            ways = gate.ways
+            has_a_way = not ways or not (ways.isdisjoint(self.attributes) and ways.isdisjoint(self.bare))
+            if (has_a_way and (is_imported or not gate.is_everyday)) or (gate.names and self._names_one(gate.names)):
+                passable.append(gate)
+            elif gate.keywords and gate.is_member and all(self.has(name) for name, _ in gate.keywords):
+                passable.append(by_keyword(gate))
+        return passable
+
+    def _names_one(self, names: tuple[str, ...]) -> bool:
+        return any(self.has(f"{name}.") or self.has(f"{name}[") for name in names)
 
     def _appends_to_a_list(self, start: int, end: int, chain: str) -> bool:
         """Whether `x.append(y)` is alone on its line, and the file somewhere makes `x` a list."""

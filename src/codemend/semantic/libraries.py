@@ -21,11 +21,10 @@ class Libraries:
         self._canonical: dict[str, str] = {}
         self._found: dict[str, Entry | None] = {}
         self._has: dict[tuple[str, str], bool] = {}
+        self.subclasses = cache(self._subclasses)
+        """The classes of the same library that inherit from one."""
         self.is_common = cache(self._is_common)
         """Whether a pack names a class, or one that inherits from it, as one that people often hold."""
-        self.ways_to = cache(self._ways_to)
-        """The words by which code gets an instance of a class: its name, its subclasses, and what returns one."""
-        self._leading: dict[str, list[str]] = {}
         self._lineage: dict[str, tuple[str, ...]] = {}
         headers = [shelf.header(library) for library in shelf.libraries]
         self.nicknames = {module: name for header in headers for module, name in header.nicknames}
@@ -80,28 +79,9 @@ class Libraries:
         library = self.shelf.owner(cls)
         return any(cls in self.lineage(common) for _, common in self.shelf.header(library).names) if library else False
 
-    def subclasses(self, cls: str) -> list[str]:
-        """Return the classes of the same library that inherit from one."""
-        return [path for path in self._leading_to(cls) if cls in self.lineage(path)]
-
-    def _leading_to(self, cls: str) -> list[str]:
-        if cls not in self._leading:
-            library = self.shelf.owner(cls) if self.kind(cls) is Kind.CLASS else None
-            self._leading[cls] = self.shelf.api(library).leading_to(cls) if library else []
-        return self._leading[cls]
-
-    def _ways_to(self, cls: str) -> frozenset[str]:
-        paths, words = [cls], set()
-        for path in paths:
-            owner, _, word = path.rpartition(".")
-            # What a member of another uncommon class returns is reached only by way of that class.
-            if self.kind(owner) is Kind.CLASS and not self.is_common(owner):
-                following = [owner]
-            else:
-                words.add(word)
-                following = self._leading_to(path) if path == cls or not self.is_common(path) else []
-            paths += [other for other in following if other not in paths]
-        return frozenset(words)
+    def _subclasses(self, cls: str) -> list[str]:
+        library = self.shelf.owner(cls)
+        return [p for p in self.shelf.api(library).leading_to(cls) if cls in self.lineage(p)] if library else []
 
     def kind(self, path: str) -> Kind | None:
         entry = self.find(path)

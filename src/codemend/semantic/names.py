@@ -12,14 +12,14 @@ from codemend.semantic import annotations as hints
 from codemend.semantic import calls, containers, parameters
 from codemend.semantic.flow import assignments, lookup, reaching
 from codemend.semantic.scopes import Binding, How, Module, Place
-from codemend.semantic.sites import lines_with, sites_on
+from codemend.semantic.sites import sites_on
 from codemend.semantic.values import UNKNOWN, Defined, Display, Evidence, Symbol, Type, just, union
 
 if TYPE_CHECKING:
     from codemend.semantic.resolver import Resolver
 
+_SHARING = [re.compile(rf"{word}[ \t]+\w+[ \t]*[,;#\r\n]") for word in ("global", "nonlocal")]
 BUILTINS = frozenset(dir(builtins))
-_SHARING = re.compile(r"(?:global|nonlocal)[ \t]")
 
 
 def type_of_name(resolver: Resolver, name: str, place: Place) -> Type:
@@ -35,7 +35,8 @@ def _bound_from_inside(name: str, place: Place, found: list[Binding | None]) -> 
     """Return what functions assign to this variable through `global` or `nonlocal`."""
     module = place.scope.module
     if module.sharers is None:
-        lines = lines_with(module.source, ["global", "nonlocal"]) if _SHARING.search(module.source.text) else []
+        text = module.source.text
+        lines = sorted({module.source.line_of(found.start()) for sign in _SHARING for found in sign.finditer(text)})
         module.sharers = {}
         for site in sites_on(module, lines, {ast.Global, ast.Nonlocal}):
             for shared in site.place.scope.index.shared:

@@ -87,13 +87,13 @@ class Guesser:
         weights = {member: _weight(member) for member in used}
         if max(by_name.values(), default=0) + sum(weights.values()) + bonus + 0.5 < ENOUGH:
             return None
-        weights = {m: weight for m, weight in weights.items() if f"def {m}(" not in scope.module.source.text}
         scores = {}
         for cls in classes:
             lineage = self._libraries.lineage(cls)
             points = max(by_name.get(ancestor, 0) for ancestor in lineage) if by_name else 0
             if self._fits(cls, used, lenient=points > 0):
-                points += sum(weight for member, weight in weights.items() if self._libraries.has(cls, member))
+                own = (member for member in used if self._libraries.has(cls, member))
+                points += sum(weights[member] for member in own if f"def {member}(" not in scope.module.source.text)
                 scores[cls] = points + bonus
         best = max(scores.values(), default=0)
         winners = [cls for cls, points in scores.items() if points == best]
@@ -107,10 +107,8 @@ class Guesser:
 
     def _fits(self, cls: str, used: set[str], *, lenient: bool) -> bool:
         """With `lenient`, a class that makes attributes up, as a frame does from columns, may lack some."""
-        missing = [member for member in used if not self._libraries.has(cls, member)]
-        if not missing:
-            return True
-        return lenient and self._libraries.has(cls, "__getattr__") and _ORDINARY.isdisjoint(missing)
+        required = used & _ORDINARY if lenient and self._libraries.has(cls, "__getattr__") else used
+        return all(self._libraries.has(cls, member) for member in required)
 
 
 def _weight(member: str) -> float:
