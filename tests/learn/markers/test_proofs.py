@@ -82,3 +82,9 @@ def test_a_parameter_that_is_read_later_is_not_proved(markers):
 def test_a_value_is_not_moved_to_a_parameter_that_nothing_reads(markers):
     lines = ["if b is not _unset:", "    if a is not _unset:", "        raise TypeError", "    WARN", "use()"]
     assert "old(b=b) -> old(a=b)" not in rewrites(markers, shim("a=_unset, b=_unset", *lines))
+
+
+def test_a_method_that_only_sets_an_attribute_becomes_an_assignment(markers):
+    source = f"class A:\n    def set_name(self, text):\n        {WARN}\n        self.name = text\n"
+    assert rewrites(markers, source) == ["A.set_name(text=value) -> self.name = value"]
+    assert rewrites(markers, source.replace("self.name", "self._name")) == []

@@ -66,7 +66,9 @@ def _declared(
 ) -> Marker | None:
     for decorator in node.decorator_list:
         if _is_declaration(run, scope, decorator.func if isinstance(decorator, ast.Call) else decorator):
-            return _marker(run, scope, decorator, what, path)
+            found = _marker(run, scope, decorator, what, path)
+            # What is softly deprecated neither warns nor is going to be removed.
+            return None if re.search("soft[- ]deprecat", found.message, re.IGNORECASE) else found
     return None
 
 

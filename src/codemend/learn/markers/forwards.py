@@ -38,7 +38,11 @@ def prove_forward(
         return []
     if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.YieldFrom):
         statement = ast.Return(statement.value.value) if shim.generates(statement.value.value) else None
-    if isinstance(statement, ast.Assign) and subject.what is What.ASSIGNMENT:
+    if (
+        isinstance(statement, ast.Assign)
+        and subject.what in (What.ASSIGNMENT, What.METHOD)
+        and shim.is_undisturbed(None)
+    ):
         return shim.assignment(statement)
     if isinstance(statement, ast.Return | ast.Expr) and statement.value and shim.is_faithful(statement):
         return list(shim.rewrites(statement.value))
@@ -106,6 +110,10 @@ class _Forward:
                 return False
             if any(isinstance(node, ast.Return | ast.Yield) and node.value for node in ast.walk(target.node)):
                 return False
+        return self.is_undisturbed(target)
+
+    def is_undisturbed(self, target: Closure | None) -> bool:
+        """Whether each decorator leaves calls as they are, or is on the new callable too."""
         shared = _HARMLESS | set(decorator_names(target.node) if target else ())
         decorators = zip(
             decorator_names(self._function.node), getattr(self._function.node, "decorator_list", []), strict=True
@@ -157,12 +165,15 @@ class _Forward:
         return exported or name in (scope.listed or ()) or mentions(self._message, name) or not packages
 
     def assignment(self, statement: ast.Assign) -> list[Use]:
-        names = self._subject.parameters.positional
-        given: dict[str, ast.expr] = {name: ast.Name("value") for name in names}
+        own, is_setter = self._subject.parameters, self._subject.what is What.ASSIGNMENT
+        if len(own.named) != 1 or own.defaults or own.star or own.double_star or own.positional_only:
+            return []
+        given: dict[str, ast.expr] = {name: ast.Name("value") for name in own.named}
         sides = [self._spell(side, given) for side in [*statement.targets, statement.value]]
         if len(sides) != 2 or None in sides or not isinstance(statement.targets[0], ast.Attribute):
             return []
-        return [Use(f"{self._subject.path} = value", f"{sides[0]} = {sides[1]}")]
+        old = " = value" if is_setter else f"({own.named[0]}=value)"
+        return [Use(self._subject.path + old, f"{sides[0]} = {sides[1]}")]
 
     def rewrites(self, value: ast.expr) -> Iterator[Use]:
         subject, own = self._subject, self._subject.parameters

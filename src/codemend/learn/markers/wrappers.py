@@ -164,19 +164,22 @@ class _Wrapper:
     def _positional(self) -> Iterator[Marker]:
         subject, own = self._subject, self._subject.parameters
         most = len(own.positional if own.star else own.named)
-        if not most or not self._by_position(most):
+        # A wrapper may refuse more than it tolerates.
+        fewest = min(most, len(own.positional) + 1)
+        most = next((count for count in dict.fromkeys([most, fewest]) if count and self._by_position(count)), 0)
+        if not most:
             return
         first = bisect_left(range(most + 1), True, key=lambda count: bool(self._by_position(count)))
         if not first or not (alarms := self._by_position(first)):
             return
         # Where the signature no longer has a place for them, only the rule can say what the later arguments are.
         counts = range(min(most, first + _MAX_UNNAMED), first - 1, -1) if first > len(own.positional) else [first]
-        proved = [use for count in counts if (use := self._naming(first, count, most))]
+        proved = [use for count in counts if (use := self._naming(first, count))]
         found = marker(self._run, alarms[0], What.POSITION, subject.path, subject.place)
         uses = covering(proved, positional_use(subject, first))
         yield dataclasses.replace(found, parameter=own.named[first - 1], uses=uses)
 
-    def _naming(self, first: int, count: int, most: int) -> Use | None:
+    def _naming(self, first: int, count: int) -> Use | None:
         subject, names = self._subject, self._subject.parameters.named
         handed = self._probe(count, {}).handed
         wanted = self._probe(first - 1, {name: Argument(name) for name in names[first - 1 : count]})

@@ -45,6 +45,8 @@ class Index:
         for name, binding in scope.bindings.items():
             nodes = tuple(earlier.node for earlier in binding.history() if not earlier.imported)[::-1]
             found = Definition(f"{scope.path}.{name}", scope, nodes)
+            if binding.imported and nodes and nodes[-1].lineno > binding.node.lineno:
+                continue  # It is only a fallback for an import.
             if isinstance(found.node, ast.ClassDef) and (body := self.modules.body(found)):
                 self.classes[found.path] = found
                 self._collect(body)

@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from codemend.catalog.typetext import dotted
@@ -134,8 +135,10 @@ class Interpreter(Names):
             return value
         if len(arguments) == 1 and (kind := predicate(name)):
             return natives.call_native(self, "builtins.isinstance", [arguments[0], named(kind)], {})
-        if "getfullargspec" in name:
-            return self.call(named("inspect.getfullargspec"), arguments, {}) if found.nodes else Unknown()
+        # Libraries keep their own copies of these two, to even out versions of Python.
+        copied = re.fullmatch(r"_?(?:inspect_)?(signature|getfullargspec)", name)
+        if copied and (value := natives.call_native(self, f"inspect.{copied[1]}", arguments[:1], {})) is not MISSING:
+            return value
         if isinstance(found.node, ast.ClassDef):
             return self.construct(Instance(found, exact=True), arguments, keywords)
         if self.index.implementation(found):

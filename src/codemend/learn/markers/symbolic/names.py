@@ -209,6 +209,8 @@ class Names(Statements):
                 return Method(owner, name)
             case Argument():
                 return Method(owner, name) if name in natives.TIDYING else self.unknown()
+        if name == "warn" and self.frame.scope.module.name.endswith("warnings"):
+            return named("warnings.warn")  # That module reaches its own function through a variable.
         function = self.frame.function
         guess = self.index.guess_method(name, function.definition if function else None)
         holder = guess and self.index.owner(guess)
