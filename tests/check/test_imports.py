@@ -17,6 +17,7 @@ import pytest
         ("from acme import unicode\nunicode(x)\n", "str(x)\n"),
         ("from acme import unicode  # why\nunicode(x)\n", "# why\nstr(x)\n"),
         ("def f():\n    from acme import float\n", "def f():\n    pass\n"),
+        ("from acme import product\nclass A:\n    product = 1\n", "from acme import prod\nclass A:\n    product = 1\n"),
         ("from acme import math\nmath.pi\n", "import math\nmath.pi\n"),
         ("from acme import NINF\nx = NINF\n", "from acme import inf\nx = -inf\n"),
         ("from acme import dead, mean\n", "from acme import mean\n"),
@@ -71,9 +72,14 @@ def test_new_import_goes_below_the_header(mend):
 
 
 def test_import_for_type_checking_is_not_there_at_run_time(mend):
-    code = "import typing\n{}if typing.TYPE_CHECKING:\n    import acme\ndef f(a: 'acme.Table'):\n    return {}\n"
-    fixed = mend.fixed(code.format("", "a.append(a)"))
-    assert fixed == code.format("import acme\n", "acme.concat([a, a])")
+    code = "import typing\nif typing.TYPE_CHECKING:\n    import acme\ndef f(a: 'acme.Table'):\n{}    return {}\n"
+    mend.rewrites(code.format("", "a.append(a)"), code.format("    import acme\n", "acme.concat([a, a])"))
+
+
+def test_optional_import_stays_optional(mend):
+    code = "try:\n    import acme as a\n{}except ImportError:\n    a = None\ndef f(t: a.Table):\n    return {}\n"
+    mend.rewrites(code.format("", "t.append(t)"), code.format("", "a.concat([t, t])"))
+    mend.rewrites(code.format("", "a.Oops"), code.format("    from acme.errors import Oops\n", "Oops"))
 
 
 def test_name_that_another_module_imports_stays(mend):

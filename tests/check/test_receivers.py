@@ -90,6 +90,9 @@ def test_weaker_evidence_is_named_and_never_safe(mend, code, evidence):
         "class A:\n  def iteritems(self): pass\nx = A() if c else acme.load(p)\nx.iteritems()",
         "def f(x): x.to_wide(); x.iteritems()\nclass A:\n  def iteritems(self): pass",
         "def f(x): x.to_wide(); x.iteritems(); x.coordinates",
+        "def f(tbl): tbl.show(); tbl.drop('a', 'b')",
+        "def f(tbl): tbl.drop('a', 'b').show()",
+        "import other\ndef f(tbl): tbl.drop('a', 'b')\nf(other.load())",
         "import six\nsix.iteritems(x)",
     ],
 )

@@ -42,6 +42,7 @@ HEAD = "import acme\nt = acme.Table()\nu = acme.Table()\n"
         ("acme.between(1, n or 2)", "acme.span((n or 2) + 1, 1)"),
         ("2 / acme.square(a - b)", "2 / ((a - b) * (a - b))"),
         ("t['a'].replace('[$]', '')", "t['a'].replace('[$]', '', regex=True)"),
+        ("r = '[$]'\nt['a'].replace(r, '')", "r = '[$]'\nt['a'].replace(r, '', regex=True)"),
         ("acme.dates(d, '12H'), acme.dates(freq='H')", "acme.dates(d, '12h'), acme.dates(freq='h')"),
         ("t.agg({'a': [acme.mean, acme.mean]})", "t.agg({'a': ['mean', 'mean']})"),
         ("t.tidy(inplace=True)", "t = t.tidy()"),

@@ -28,7 +28,8 @@ class ImportFixes:
         """Return the names that may read an import."""
         sites = sites_on(self._module, lines_with(self._source, [binding.name]), {ast.Name})
         named = (site for site in sites if getattr(site.node, "id", "") == binding.name)
-        return [site for site in named if binding in lookup(binding.name, site.place)]
+        reading = (site for site in named if not _is_assigned(site))
+        return [site for site in reading if binding in lookup(binding.name, site.place)]
 
     def unused(self, binding: Binding) -> tuple[Edit, ...]:
         """Remove an import that nothing needs any more."""
@@ -134,6 +135,10 @@ class ImportFixes:
         others = filter(None, map(project.files.read, project.others_mentioning(name, self._module)))
         stem = re.compile(rf"\b{re.escape(source.path.stem)}\b")
         return any(stem.search(other.text) for other in others)
+
+
+def _is_assigned(site: Site) -> bool:
+    return isinstance(getattr(site.node, "ctx", None), ast.Store) and not isinstance(site.above, ast.AugAssign)
 
 
 def module_span(text: str, statement: ast.ImportFrom, start: int) -> tuple[int, int]:

@@ -180,8 +180,8 @@ def _unify(resolver: Resolver, found: Match, shape: ast.expr, node: ast.expr | N
     return type(shape) is type(node) and ast.dump(shape) == ast.dump(node)
 
 
-def _literal(resolver: Resolver, found: Match, node: ast.expr) -> tuple[object, ...]:
-    """Return the constant that an expression is, in a tuple. A string in a variable is reported but not fixed."""
+def _literal(resolver: Resolver, found: Match, node: ast.expr, stays: bool = False) -> tuple[object, ...]:
+    """Return the constant that an expression is, in a tuple. A string in a variable is fixed only if it `stays`."""
     if isinstance(node, ast.Constant):
         return (node.value,)
     if not isinstance(node, ast.Name | ast.Attribute):
@@ -189,14 +189,15 @@ def _literal(resolver: Resolver, found: Match, node: ast.expr) -> tuple[object, 
     known = resolver.nearby.type_of(node, found.site.place)
     match known.options:
         case [Instance(literal=[str() as text])] if known.evidence is Evidence.CODE:
-            found.obstacle = "the value is set elsewhere"
+            found.obstacle = found.obstacle if stays else "the value is set elsewhere"
             return (text,)
     return ()
 
 
 def _guards_hold(resolver: Resolver, found: Match) -> bool:
     for name, expression in found.rule.matches:
-        (text,) = (name in found.variables and _literal(resolver, found, found.variables[name])) or (None,)
+        stays = name not in dict(found.rule.becomes)
+        (text,) = (name in found.variables and _literal(resolver, found, found.variables[name], stays)) or (None,)
         matched = isinstance(text, str) and len(text) <= LONGEST_LITERAL and re.fullmatch(expression, text)
         if not matched:
             return False

@@ -68,8 +68,7 @@ class Referents:
         assert isinstance(node, ast.Attribute)
         if _is_builtin_mutation(site):
             return []
-        has_keywords = bool(getattr((_call_of(site) or site).node, "keywords", ()))
-        is_rare = node.attr not in EVERYDAY or has_keywords or not self._owners(candidates)
+        is_rare = node.attr not in EVERYDAY or _keywords(site) or not self._owners(candidates)
         receiver = (self._resolver if is_rare else self._resolver.nearby).type_of(node.value, site.place)
         found = []
         for option in receiver.options:
@@ -81,7 +80,7 @@ class Referents:
         if not receiver.informative and (receiver.open or receiver.options):
             found = self._guessed(site, candidates, foreign=Foreign() in receiver.options)
         guessed = {referent.evidence for referent in found if referent.rules} & {Evidence.USAGE, Evidence.NAME}
-        if guessed and self._may_be_builtin(site, found):
+        if guessed and (self._may_be_builtin(site, found) or self._goes_on_unlike_it(site)):
             return []
         is_doubtful = Evidence.USAGE in guessed or (guessed and not is_rare)
         return [] if is_doubtful and self._project_defines(node.attr) else found
@@ -89,11 +88,20 @@ class Referents:
     def _may_be_builtin(self, site: Site, found: list[Referent]) -> bool:
         """Whether a guess should yield to a dict or a list, whose method this also is, used as theirs are."""
         name, call = getattr(site.node, "attr", ""), _call_of(site)
-        if not any(hasattr(cls, name) for cls in (dict, list, set, str)) or getattr(call and call.node, "keywords", ()):
+        if not any(hasattr(cls, name) for cls in (dict, list, set, str)) or _keywords(site):
             return False
         if name in _MUTATORS:
             return call is None or isinstance(call.above, ast.Expr)
         return found[0].path.partition(".")[0] not in self._resolver.module.source.text
+
+    def _goes_on_unlike_it(self, site: Site) -> bool:
+        """Whether the call's result has a method called on it that the guessed class's result does not have."""
+        call = _call_of(site)
+        if not call or not isinstance(call.above, ast.Attribute) or not call.parent or not _call_of(call.parent):
+            return False
+        options = self._resolver.type_of(call.above.value, site.place).options
+        classes = [option.cls for option in options if isinstance(option, Instance) and option.cls != "None"]
+        return bool(classes) and not any(self._libraries.has(cls, call.above.attr) for cls in classes)
 
     def _of_symbol(self, owner: str, name: str, receiver: Type) -> Referent | None:
         if name == "__init__":
@@ -154,11 +162,10 @@ class Referents:
         node, guesser = site.node, self._resolver.guesser
         assert isinstance(node, ast.Attribute)
         name = dotted(node.value) or ""
-        call = _call_of(site)
-        keywords = [keyword.arg for keyword in getattr(call and call.node, "keywords", ()) if keyword.arg]
+        keywords = _keywords(site)
         if not (owners := self._owners(candidates)) or not (keywords or is_distinctive(node.attr)):
             return []
-        used = {node.attr, *(guesser.used_on(name, site.place.scope) if name else ())}
+        used = (guesser.used_on(name, site.place.scope) if name else {}) | {node.attr: True}
         classes = [cls for cls in dict.fromkeys([*owners, *guesser.common_classes]) if self._takes(cls, site, keywords)]
         known = self._parameters(owners, node.attr, candidates)
         bonus = sum(1.0 if "_" in keyword else 0.5 for keyword in keywords if keyword in known)
@@ -191,6 +198,12 @@ def _call_of(site: Site) -> Site | None:
     return site.parent if isinstance(site.above, ast.Call) and site.above.func is site.node else None
 
 
+def _keywords(site: Site) -> list[str]:
+    """Return the keywords that the attribute at a site is called with."""
+    call = site.above if _call_of(site) else None
+    return [keyword.arg for keyword in call.keywords if keyword.arg] if isinstance(call, ast.Call) else []
+
+
 def _is_builtin_mutation(site: Site) -> bool:
     """Whether this is `x.append(y)` on its own, as on a list. On a value that returns a copy it would do nothing."""
     call = _call_of(site)
@@ -214,4 +227,4 @@ def _cannot_be_builtin(site: Site) -> bool:
     call = _call_of(site)
     if not call or getattr(site.node, "attr", "") not in _MUTATORS:
         return False
-    return isinstance(call.above, ast.Assign | ast.Attribute) or bool(getattr(call.node, "keywords", None))
+    return isinstance(call.above, ast.Assign | ast.Attribute) or bool(_keywords(site))

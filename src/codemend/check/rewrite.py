@@ -24,7 +24,7 @@ from codemend.semantic.resolver import Resolver
 from codemend.semantic.scopes import Binding, How
 from codemend.semantic.sites import in_f_string
 from codemend.semantic.spelling import Speller
-from codemend.semantic.values import Symbol
+from codemend.semantic.values import NONE, Symbol
 from codemend.source.edits import Edit, apply
 
 _HOLE = re.compile(r"_hole(\d+)_")
@@ -159,7 +159,7 @@ class Rewrite:
         module = self._speller.module_of(path)
         while isinstance(node, ast.Attribute) and dotted(node.value):
             node = node.value
-            match self._resolver.type_of(node, found.site.place).options:
+            match [option for option in self._resolver.type_of(node, found.site.place).options if option != NONE]:
                 case [Symbol(prefix)] if path.startswith(f"{prefix}.") or path == prefix:
                     loaded = any(self._speller.is_loaded(module, known) for known in (prefix, found.referent.path))
                     if loaded and libraries.kind(prefix) is not Kind.VALUE:

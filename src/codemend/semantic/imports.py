@@ -37,6 +37,14 @@ def insert_after(source: Source, statement: ast.stmt, line: str) -> Edit:
     return Edit(rest.start(2), rest.start(2), f"{_newline(source, end)}{indent}{line}", shared=True)
 
 
+def insert_before(source: Source, statement: ast.stmt, line: str) -> Edit | None:
+    """Add a statement on a line above another. Return None if that one does not start its line."""
+    top = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", ())])
+    start = source.line_starts[top - 1]
+    indent = source.text[start : source.offset(top, statement.col_offset)]
+    return None if indent.strip() else Edit(start, start, indent + line + _newline(source, start), shared=True)
+
+
 def insert_at_top(module: Module, user: ast.stmt, line: str) -> Edit:
     """Add an import to the module's first imports, below its header and above the top-level statement `user`."""
     source, body = module.source, module.tree.body
@@ -50,14 +58,8 @@ def insert_at_top(module: Module, user: ast.stmt, line: str) -> Edit:
         return insert_after(source, anchor, line)
     documented = ast.get_docstring(module.tree, clean=False) is not None and user is not body[0]
     first = user if source.cells else body[documented]
-    top = min(node.lineno for node in [first, *getattr(first, "decorator_list", ())])
-    start = source.line_starts[top - 1]
-    if documented and body[0].end_lineno == top:
-        return insert_after(source, body[0], line)
-    if source.cells and source.text[start : source.offset(top, first.col_offset)].strip():
-        start = source.span(first)[0]
-        return Edit(start, start, f"{line}; ", shared=True)
-    return Edit(start, start, line + _newline(source, start), shared=True)
+    start = source.span(first)[0]
+    return insert_before(source, first, line) or Edit(start, start, f"{line}; ", shared=True)
 
 
 def extend(source: Source, statement: ast.ImportFrom, name: str) -> Edit:

@@ -11,7 +11,7 @@ from codemend.semantic import calls, containers, docstrings, names
 from codemend.semantic.arguments import bind, default_of, signature_of
 from codemend.semantic.scopes import FUNCTIONS, Function, Module, Scope
 from codemend.semantic.sites import lines_with, sites_on
-from codemend.semantic.values import UNKNOWN, Defined, Evidence, Instance, Object, Type, instance, just, union
+from codemend.semantic.values import UNKNOWN, Defined, Evidence, Foreign, Instance, Object, Type, instance, just, union
 
 if TYPE_CHECKING:
     from codemend.semantic.resolver import Resolver
@@ -46,7 +46,7 @@ def type_of_parameter(resolver: Resolver, parameter: ast.arg, function: Scope) -
     if default := default_of(node.args, parameter):
         passed.append(resolver.type_of(default, function.outer))
     known = union(passed)
-    return known.resting_on(Evidence.CALLER).opened() if known.informative else UNKNOWN
+    return known.resting_on(Evidence.CALLER).opened() if known.informative or Foreign() in known.options else UNKNOWN
 
 
 def _called_as(function: Scope, node: Function) -> str:

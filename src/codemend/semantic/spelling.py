@@ -2,6 +2,8 @@
 
 import ast
 import keyword
+import re
+import sys
 from typing import NamedTuple
 
 from codemend.catalog.api import Kind
@@ -9,7 +11,7 @@ from codemend.semantic import imports
 from codemend.semantic.flow import lookup
 from codemend.semantic.names import BUILTINS, is_local
 from codemend.semantic.resolver import Resolver
-from codemend.semantic.scopes import Binding, How, Module, Place, Scope
+from codemend.semantic.scopes import TRIES, Binding, How, Module, Place, Scope
 from codemend.semantic.sites import lines_with, sites_on
 from codemend.source.edits import Edit
 
@@ -45,7 +47,7 @@ class Speller:
         if is_local(self._resolver, path, self._module) and self._resolver.libraries.shelf.owner(root):
             return None
         module = self.module_of(path) if rest else root
-        visible = self._visible(place)
+        visible = self._visible(place, self._resolver.libraries.shelf.owner(loaded))
         usable = [b for b in visible if _leads_to(b.imported or "", path) and self._reaches(b, module, loaded)]
         if usable:
             best = max(usable, key=lambda binding: len(binding.imported or ""))
@@ -97,8 +99,11 @@ class Speller:
             known and name not in BUILTINS and f"global {name}" not in self._module.source.text
         )
 
-    def _visible(self, place: Place) -> list[Binding]:
-        """Return the imports that are sure to have run, and to be what their name means here."""
+    def _visible(self, place: Place, library: str | None) -> list[Binding]:
+        """Return the imports that are sure to have run, and to be what their name means here.
+
+        The old code uses `library`, so an optional import of that one has succeeded.
+        """
         found = []
         current: Place | None = place
         while current:
@@ -107,9 +112,15 @@ class Speller:
                 every = (binding for bindings in scope.index.bindings.values() for binding in bindings)
                 self._imports[scope] = [b for b in every if b.how is How.IMPORT and b not in self._retired]
             for binding in self._imports[scope]:
-                meanings = lookup(binding.name, place)
+                meanings = [other for other in lookup(binding.name, place) if not _stands_in(other, binding)]
                 same = all(other and other.imported == binding.imported for other in meanings)
-                if meanings and same and _has_run(binding, current):
+                if (
+                    meanings
+                    and same
+                    and _has_run(
+                        binding, current, self._resolver.libraries.shelf.owner(binding.imported or "") == library
+                    )
+                ):
                     found.append(binding)
             current = scope.outer
         return found
@@ -154,11 +165,23 @@ class Speller:
         anchor = next((b for b in [beside, *related] if b and not b.place.scope.is_class), None)
         if anchor and anchor.place.statement and self._is_sure(anchor, place):
             return Spelling(text, (imports.insert_after(source, anchor.place.statement, line),))
-        return Spelling(text, (imports.insert_at_top(self._module, _top_statement(place), line),))
+        # A package that the file takes care to import late, or only for type checkers, stays out of its start.
+        is_late = (
+            root not in sys.stdlib_module_names
+            and re.search(rf"(import|from) {root}\b", source.text)
+            and not any(_leads_to(root, binding.imported or "") for binding in self._module.scope.index.stars + related)
+        )
+        inner = _outermost_statement(place, in_function=True) if is_late else None
+        if inner and (edit := imports.insert_before(source, inner, line)):
+            return Spelling(text, (edit,))
+        return Spelling(
+            text, (imports.insert_at_top(self._module, _outermost_statement(place) or self._module.tree.body[0], line),)
+        )
 
     def _is_sure(self, binding: Binding, place: Place) -> bool:
         """Whether the old code could not have run here without that import running first."""
-        return lookup(binding.name, place) == [binding] or binding.name == "*"
+        meanings = [other for other in lookup(binding.name, place) if not _stands_in(other, binding)]
+        return meanings == [binding] or binding.name == "*"
 
 
 def _leads_to(start: str, path: str) -> bool:
@@ -171,20 +194,33 @@ def _names(node: ast.AST) -> list[str | None]:
     return [getattr(node, "id", None) or getattr(node, "arg", None) or getattr(node, "name", None)]
 
 
-def _has_run(binding: Binding, place: Place) -> bool:
+def _stands_in(other: Binding | None, binding: Binding) -> bool:
+    """Whether this is what a name is when its optional import fails: None, or nothing."""
+    is_optional = isinstance(binding.block.owner, TRIES) and binding.block.role == "body"
+    return is_optional and (other is None or (other.how is How.VALUE and isinstance(other.node, ast.Constant)))
+
+
+def _has_run(binding: Binding, place: Place, is_installed: bool) -> bool:
     """Whether an import comes before a statement of its scope, in the same block or one around it."""
     if place.statement is None:
         return False
+    home, position = binding.block, binding.index
     block, index = place.scope.index.positions[place.statement]
-    while block is not binding.block and block.parent:
+    around = {block: index}
+    while block.parent:
         index, block = block.index, block.parent
-    return block is binding.block and binding.index < index
+        around[block] = index
+    if home not in around and is_installed and home.parent and isinstance(home.owner, TRIES) and home.role == "body":
+        home, position = home.parent, home.index
+    return position < around.get(home, -1)
 
 
-def _top_statement(place: Place) -> ast.stmt:
-    while place.scope.outer:
+def _outermost_statement(place: Place, *, in_function: bool = False) -> ast.stmt | None:
+    """Return the statement that holds a place at the top of its module, or of its nearest function."""
+    while place.scope.outer and not (in_function and place.scope.is_deferred and place.scope.name):
         place = place.scope.outer
-    assert place.statement
+    if place.statement is None or (in_function and not place.scope.outer):
+        return None
     block, index = place.scope.index.positions[place.statement]
     while block.parent:
         index, block = block.index, block.parent

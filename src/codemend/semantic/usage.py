@@ -19,6 +19,9 @@ _ATTRIBUTE = re.compile(r"[^\W\d]\w*")
 _NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _ORDINARY = frozenset(name for cls in BUILTIN_CLASSES.values() for name in dir(cls))
 
+Uses = dict[str, bool]
+"""The attributes read from a value, and whether each is called."""
+
 
 class Guesser:
     """Guesses among the classes that packs name as common, for the libraries that the project uses."""
@@ -29,7 +32,7 @@ class Guesser:
         # A library's dependencies supply the rivals: what looks like its object may well be theirs.
         needed = {shelf.owner(module) for library in used for module in shelf.header(library).requires}
         self._headers = [shelf.header(library) for library in sorted({*used, *filter(None, needed)})]
-        self._used: dict[tuple[str, Scope], set[str]] = {}
+        self._used: dict[tuple[str, Scope], Uses] = {}
         self._guesses: dict[tuple[str, Scope, bool], Type | None] = {}
 
     @cached_property
@@ -51,14 +54,14 @@ class Guesser:
     def uses_a_library(self, text: str) -> bool:
         return any(module in text for h in self._headers if h.library != "python" for module in h.modules)
 
-    def used_on(self, name: str, scope: Scope) -> set[str]:
+    def used_on(self, name: str, scope: Scope) -> Uses:
         """Return the attributes read from a variable in a scope. For `self.x`, that is in the whole class."""
         while scope.outer and not scope.name:
             scope = scope.outer.scope
         if scope.owner and name.startswith(f"{scope.receiver}."):
             scope = scope.owner
         if (name, scope) not in self._used:
-            self._used[name, scope] = set(_attributes(scope.module.source.text, f"{name}.", *scope.span))
+            self._used[name, scope] = dict(sorted(_attributes(scope.module.source.text, f"{name}.", *scope.span)))
         return self._used[name, scope]
 
     def worth_tracing(self, name: str, scope: Scope) -> bool:
@@ -78,7 +81,7 @@ class Guesser:
         return self._guesses[key] or known
 
     def guess(
-        self, name: str, used: set[str], classes: Iterable[str], scope: Scope, *, foreign: bool, bonus: float = 0
+        self, name: str, used: Uses, classes: Iterable[str], scope: Scope, *, foreign: bool, bonus: float = 0
     ) -> Type | None:
         """Return the classes that explain a name and its attributes best, if they explain them well enough."""
         words = [word.lower() for word in _NAME_PART.findall(name.rpartition(".")[2])]
@@ -105,10 +108,11 @@ class Guesser:
         is_named = any(by_name.get(ancestor) == 2 for ancestor in self._libraries.lineage(winners[0]))
         return Type(tuple(map(Instance, winners)), True, Evidence.NAME if is_named else Evidence.USAGE)
 
-    def _fits(self, cls: str, used: set[str], *, lenient: bool) -> bool:
-        """With `lenient`, a class that makes attributes up, as a frame does from columns, may lack some."""
-        required = used & _ORDINARY if lenient and self._libraries.has(cls, "__getattr__") else used
-        return all(self._libraries.has(cls, member) for member in required)
+    def _fits(self, cls: str, used: Uses, *, lenient: bool) -> bool:
+        """With `lenient`, a class that makes attributes up, as a frame does from columns, may lack uncalled ones."""
+        has = self._libraries.has
+        lenient = lenient and has(cls, "__getattr__")
+        return all(has(cls, name) or (lenient and not is_called) for name, is_called in used.items())
 
 
 def _weight(member: str) -> float:
@@ -123,12 +127,12 @@ def is_distinctive(member: str) -> bool:
     return "_" in member.strip("_") or len(member) >= 8
 
 
-def _attributes(text: str, prefix: str, start: int, end: int) -> Iterator[str]:
-    """Yield what follows `name.` in a stretch of text, leaving out comments and the insides of strings."""
+def _attributes(text: str, prefix: str, start: int, end: int) -> Iterator[tuple[str, bool]]:
+    """Yield what follows `name.`, and whether it is called, in the code of a stretch of text."""
     while (start := text.find(prefix, start, end)) >= 0:
         before = text[max(start - 200, 0) : start].rpartition("\n")[2]
         start += len(prefix)
         is_code = "#" not in before and not (before.count('"') % 2 or before.count("'") % 2)
         is_whole = not (before[-1:].isalnum() or before.endswith(("_", ".")))
         if is_code and is_whole and (found := _ATTRIBUTE.match(text, start)):
-            yield found[0]
+            yield found[0], text.startswith("(", found.end())
