@@ -16,6 +16,7 @@ def changes(text):
         'Passing `mode="fast"` to `Box.open()` is deprecated; use `mode="quick"` instead.',
         "`Box.open(mode='fast')` is deprecated in favor of `Box.open(mode='quick')`.",
         "The value `'fast'` for the `mode` parameter of `Box.open` is deprecated. Use `'quick'` instead.",
+        "The `'fast'` mode of `Box.open()` is deprecated in favor of `'quick'`.",
         "In `Box.open()`, use `mode='quick'` instead of `mode='fast'`, which is deprecated.",
         "`Box.open(mode)`\nDeprecated since version 2.0: 'fast' was renamed to 'quick'.",
     ],
@@ -54,6 +55,12 @@ def test_all_parameters_but_some_become_keyword_only(text):
     assert changes(text) == [("positional", "Box.save", None, None, None, ("path",))]
 
 
+def test_a_parameter_that_goes_altogether_has_no_deprecated_value():
+    passage = read_passage("Deprecate `show(block=True)`", "acme")
+    assert find_changes(passage)
+    assert not find_changes(passage, [("show(block)", None)])
+
+
 def test_a_warning_may_leave_the_function_unnamed():
     assert changes("engine='c' is deprecated.") == [("value", None, "engine", "'c'", None, ())]
 
@@ -66,6 +73,9 @@ def test_a_warning_may_leave_the_function_unnamed():
         "Fixed a deprecation warning with `mode='fast'` in `Box.open()`.",
         "`Box.peek()` is deprecated; use `Box.open(mode='peek')` instead.",
         "The `link` argument of `dump()` is deprecated and will be removed in version `3.6`.",
+        "Some arguments of `dump()` will become keyword-only.",
+        "`dump()` now has a keyword-only argument.",
+        "The `n` parameter of `dump()` is deprecated and always `1`.",
         "Deprecated the behavior of `parse()` with `utc=False` on empty input.",
     ],
 )

@@ -39,6 +39,10 @@ def test_keywords_in_brackets_outrank_positional_names(code, args):
     assert read_passage(f"`{code}`", "acme").mentions[0].args == args
 
 
+def test_a_wrapped_line_ends_no_sentence():
+    assert set(read_passage("The `size` of\n`Box` is\r\ndeprecated", "acme").sentences) == {0}
+
+
 def test_line_ends_and_byte_order_marks_make_no_difference():
     clean, saved = (read_passage(text, "acme") for text in ("`a`\nUse `b`.", "\ufeff`a`\r\nUse `b`."))
     assert [token.text for token in saved.tokens] == [token.text for token in clean.tokens]

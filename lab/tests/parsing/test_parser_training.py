@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
+from codemend.notes import network
 from codemend.notes.model import Model
 from codemend.notes.passage import read_passage
+from codemend_lab.parsing.ensemble import side_by_side
 from codemend_lab.parsing.examples import Example
 from codemend_lab.parsing.gradients import gradient
 from codemend_lab.parsing.lessons import as_batch, joined, lesson
@@ -35,13 +37,31 @@ def test_the_oracle_derives_nearly_all_sentence_patterns():
     assert sum(derivation(example) is not None for example in examples) >= 190
 
 
-def test_the_gradient_is_the_slope_of_the_loss():
-    lessons, rng = [lesson(RENAME), lesson(NOTHING)], np.random.default_rng(0)
+def random_model(seed):
+    """Return a tiny untrained model and a batch for it."""
+    lessons, rng = [lesson(RENAME), lesson(NOTHING)], np.random.default_rng(seed)
     features = sorted({feature for each in lessons for feature in each.features()})
     weights = initial_parameters(Recipe(width=6, memory=5), rng)
     weights["features"] = np.vstack([weights["features"], rng.normal(0, 0.3, (len(features), 6))]).astype("f")
     model = Model({feature: row for row, feature in enumerate(features, 1)}, weights)
-    batch = joined([as_batch(each, model) for each in lessons])
+    return model, joined([as_batch(each, model) for each in lessons])
+
+
+def test_joined_networks_give_the_mean_of_their_scores():
+    def scores(model):
+        encoding = network.encode(model.parameters, batch.notes)
+        slots = network.slot_vectors(model.parameters, encoding.mentions)
+        states = network.state_vectors(model.parameters, slots, batch.in_view, batch.features)
+        heads = {"move": states, "role": encoding.mentions, "kind": encoding.notes}
+        return np.concatenate([network.logits(model.parameters, *head).ravel() for head in heads.items()])
+
+    (one, batch), (other, _) = random_model(0), random_model(1)
+    assert np.allclose(scores(side_by_side([one, other])), (scores(one) + scores(other)) / 2, atol=1e-5)
+
+
+def test_the_gradient_is_the_slope_of_the_loss():
+    model, batch = random_model(0)
+    weights = model.parameters
 
     def at(changed):
         return gradient(weights | changed, batch, np.random.default_rng(0), dropout=0.2)

@@ -17,4 +17,6 @@ def parse(text: str, library: str) -> Parse:
     from codemend.notes.model import shipped_model  # NumPy is slow to import.
 
     passage = read_passage(text, library)
-    return Parse(shipped_model().readings(passage), find_changes(passage))
+    readings = shipped_model().readings(passage)
+    # A likely reading outranks a change that speaks of the same name.
+    return Parse(readings, find_changes(passage, readings[0].pairs if readings[0].confidence > 0.5 else ()))

@@ -34,10 +34,10 @@ class Evidence(NamedTuple):
     """For "none of these", the logarithm of the size of the buffer."""
 
 
-WEIGHTS = Evidence(0.39, 0.16, -0.41, 0.08, 0.57, -3.77, 1.37)
+WEIGHTS = Evidence(0.42, 0.11, -0.51, 0.07, 0.51, -3.92, 1.33)
 """Fitted on libraries held out from training. `codemend-lab train-parser` prints a fresh fit."""
 
-_NOTHING = 0.6
+_NOTHING = 0.55
 """The confidence that "nothing here" needs to come first. Its rivals divide the rest among themselves."""
 
 

@@ -1,7 +1,7 @@
 """What the scorer sees of a token, a mention and a state. Training calls these same functions.
 
-Names are described by their looks and by how they relate, never by their spelling, so that nothing ties
-the model to the libraries it was trained on.
+Names are described by their looks and by how they relate, not by their spelling, so that the model
+carries over to libraries that it was not trained on.
 """
 
 import re
@@ -13,7 +13,7 @@ from codemend.notes.lexicon import GONE_WORDS, GRAMMAR_WORDS, KIND_WORDS, word_c
 from codemend.notes.passage import Form, Mention, Passage, Token
 from codemend.notes.transitions import Node, State, name_pieces
 
-FEATURE_VERSION = 2
+FEATURE_VERSION = 3
 SLOTS = 5
 """The number of mentions that a state looks at."""
 
@@ -35,7 +35,7 @@ _REACH = 12
 """How many tokens to either side of a list are searched for its cues."""
 
 
-def looks(text: str) -> str:
+def _looks(text: str) -> str:
     """Name the style of an identifier or a piece of code, such as `snake` or `title`."""
     match = _LOOKS.fullmatch(text)
     return (match and match.lastgroup) or ""
@@ -45,7 +45,7 @@ def _shape(mention: Mention) -> str:
     """Sum a name up as, say, `title.snake()`."""
     *owners, leaf = mention.path.split(".")
     ending = "(x)" if mention.args else "()" if mention.called else "=" * (mention.value is not None)
-    return f"{looks(owners[-1]) + '.' if owners else ''}{looks(leaf)}{ending}"
+    return f"{_looks(owners[-1]) + '.' if owners else ''}{_looks(leaf)}{ending}"
 
 
 def _origin(mention: Mention, library: str) -> str:
@@ -86,7 +86,7 @@ class Features:
     def _names(self) -> Iterator[list[str]]:
         """Describe each mention by its looks and by its likeness to those before it."""
         mentions, library = self.passage.mentions, self.passage.library.lower()
-        to_come = Counter(mention.path.rpartition(".")[2] for mention in mentions)
+        to_come = Counter(self.leaves)
         owners = {part for mention in mentions for part in mention.path.split(".")[:-1]}
         args = {arg for mention in mentions for arg in mention.args}
         called = {mention.path.rpartition(".")[2] for mention in mentions if mention.called}
@@ -127,7 +127,7 @@ class Features:
             }
             yield [
                 f"shape={shape}",
-                f"leaf={looks(leaf)}",
+                f"leaf={_looks(leaf)}",
                 f"origin={_origin(mention, library)}",
                 f"verb={verb[1] if verb else ''}",
                 *(fact for fact, holds in facts.items() if holds),
@@ -144,7 +144,7 @@ class Features:
                 found = [f"w={word}", f"class={token.word_class}", f"stem={word[:5]}", f"end={word[-2:]}", case]
                 yield found + ["maybe-name"] * (index in self.names)
             elif word == "`":
-                yield [token.form, *(self.names.get(index) or [f"code={looks(token.text)}"])]
+                yield [token.form, *(self.names.get(index) or [f"code={_looks(token.text)}"])]
             else:
                 yield [token.form, f"w={word}"]
 
@@ -257,7 +257,7 @@ class Features:
         if top and below and below is not top:
             found += self._relation("below", slots[2], slots[1])
         if nodes and source:
-            found.append(f"s:kin={looks(source.name.namespace.rpartition('.')[2])}|{self.shapes[slots[1]]}")
+            found.append(f"s:kin={_looks(source.name.namespace.rpartition('.')[2])}|{self.shapes[slots[1]]}")
         return slots, found
 
     def _relation(self, role: str, first: int, second: int) -> list[str]:

@@ -66,7 +66,8 @@ _CLASSES = {
     "of": "of in on from for",
     "to": "to by with as into via",
     "when": "when if unless where while without except until because since but although",
-    "other": "likewise similarly additionally however including related similar it they them which who we you your our there now also longer please following respectively "
+    "other": "likewise similarly additionally however including related similar furthermore "
+    "it they them which who we you your our there now also longer please following respectively "
     "so than such only still just then at do does did e.g i.e etc 's more most other same see note",
 }
 
@@ -90,4 +91,4 @@ def _index() -> dict[str, str]:
 
 def word_class(word: str) -> str:
     """Return the class of a lower-case word, or "" if it has none."""
-    return _index().get(word, "")
+    return _index().get(word.replace(" ", "-"), "")

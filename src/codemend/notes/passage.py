@@ -16,9 +16,11 @@ _TOKEN = re.compile(
     | (?P<file>(?:\w{{1,40}}+/){{1,9}}+\w++\.(?:py[xi]?|[ch]|txt|rst|md)\b)
     | (?P<braces>(?<![\w.])[\w.]{{0,80}}+\{{\w*+(?:,\ ?\w++)++\}}(?:\w|\.\w)*+)
     | (?<!\w)(?P<quote>['"])(?P<quoted>[^\s'"`]{{1,80}}+)(?P=quote)(?!\w)
-    | (?P<plain>e\.g\b\.?|i\.e\b\.?|(?<=[\w`)])'s\b|(?:deprecated|removed)(?=\.[A-Z])|[^\W\d]\w*+(?:-\w++)++)
+    | (?P<plain>e\.g\b\.?|i\.e\b\.?|(?<=[\w`)])'s\b|(?:deprecated|removed)(?=\.[A-Z])
+        |keyword\ only\b|[^\W\d]\w*+(?:-\w++)++)
     | (?P<number>(?:v|[Pp]ython|py)?\d\w*+(?:\.\w++)*+)
-    | (?P<word>{_PATH}(?:\((?!s\))[^()`\n]{{0,120}}+\)|=[^\s,;)`=]*[^\s,;)`=.])?)
+    | (?P<word>{_PATH}(?:\((?!s\))[^()`\n]{{0,120}}+\)(?:\.[a-z_]\w*+(?:\([^()`\n]{{0,120}}+\))?)*+
+        |=[^\s,;)`=]*[^\s,;)`=.])?)
     | (?P<mark>\n|-+>|=>|\S)
     """,
     re.VERBOSE,
@@ -29,6 +31,7 @@ _LISTED = re.compile(rf"{_PATH}(?:\(\))?(?:(?:, *| */ *){_PATH}(?:\(\))?)+")
 _BRACES = re.compile(r"([\w.]*)\{([\w, .]*,[\w, .]*)\}([\w.]*(?:\(\))?)")
 _CODE_LIKE = re.compile(r"[_.(=]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[a-z]\d")
 _TYPOGRAPHY = str.maketrans("‘’“”\r", "''\"\"\n")
+_UNFINISHED = GRAMMAR_WORDS - {"other"}
 _LITERALS = frozenset({"None", "True", "False"})
 
 
@@ -106,7 +109,9 @@ def _tokens(text: str) -> Iterator[Token]:
             yield Token(match["quoted"], Form.QUOTED, start, end)
         elif match["number"]:
             yield Token(written, Form.NUMBER, start, end)
-        elif match["mark"] and not written == last == "\n" and written not in "*\ufeff":
+        elif written == "\n" and (last in ("\n", ",") or word_class(last) in _UNFINISHED):
+            continue  # A blank line or a wrapped one, where any other ends a title or a list item.
+        elif match["mark"] and written not in "*\ufeff":
             yield Token("->" if written[1:] or written == "→" else written, Form.MARK, start, end)
         last = written
 

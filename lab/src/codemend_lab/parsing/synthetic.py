@@ -145,9 +145,8 @@ class _Clause:
                 yield gone, None if new == "-" else instead.replace("%", name.leaf)
 
 
-def _clause(rng: random.Random, markup: float) -> tuple[str, list[Pair]]:
+def _clause(rng: random.Random, markup: float, rule: str) -> tuple[str, list[Pair]]:
     clause = _Clause(rng, markup)
-    rule = rng.choices(["alone", "paired", "whole", "notice"], [22, 44, 28, 6])[0]
     frame, _, meaning = clause.expand(f"<{rule}>").rpartition(" => " if rule == "whole" else "\0")
     if rule == "whole":
         meanings = [(old, new) for old, new in (pair.split(":") for pair in meaning.split())]
@@ -169,6 +168,8 @@ def _clause(rng: random.Random, markup: float) -> tuple[str, list[Pair]]:
         new, news = new.replace("+", ""), news.replace("+", "")
     old, new = clause.write(old), clause.write(new)
     text = clause.write(frame).replace("OLD", old).replace("NEW", new)
+    if rule == "harmless":
+        return text, []
     if rng.random() < 0.15:
         title = clause.write(clause.expand("<title>")).replace("OLD", old)
         text = f"{_capitalised(title)}\n{_capitalised(text)}"
@@ -187,12 +188,19 @@ def _note(rng: random.Random) -> Example:
         clause = _Clause(rng, markup)
         return [clause.write(clause.expand(f"<{rule}>"))] if rng.random() < chance else []
 
-    clauses = [_clause(rng, markup) for _ in range(rng.choices([0, 1, 2, 3], [25, 68, 6, 1])[0])]
-    sentences = [text for text, _ in clauses] + filler("negative", 0.04 if clauses else 1)
-    sentences = filler("noise", 0.08) + sentences + filler("noise", 0.25) + filler("noise", 0.08)
+    def beside_the_point(chance: float) -> list[str]:
+        if rng.random() >= chance:
+            return []
+        return filler("negative", 0.55) or [_clause(rng, markup, "harmless")[0]]
+
+    count = rng.choices([0, 1, 2, 3], [27, 66, 6, 1])[0]
+    rules = rng.choices(["alone", "paired", "whole", "notice"], [25, 41, 28, 6], k=count)
+    clauses = [_clause(rng, markup, rule) for rule in rules]
+    sentences = [*filler("noise", 0.06), *beside_the_point(0.08), *(text for text, _ in clauses)]
+    sentences += beside_the_point(0.16 if clauses else 1) + filler("noise", 0.22) + filler("noise", 0.06)
     ended = [text + "." * (not text.endswith(".")) for text in sentences[:-1]] + sentences[-1:]
     body = rng.choice(" " * 5 + "\n").join(map(_capitalised, ended))
-    text = " ".join([*filler("prefix", 0.08), body, *filler("suffix", 0.05)])
+    text = " ".join([*filler("prefix", 0.08), body, *filler("suffix", 0.08)])
     pairs = [pair for _, found in clauses for pair in found]
     uncued = tuple(expr[:-1] for pair in pairs for expr in pair if expr and expr.endswith("?"))
     labels = tuple((old.removesuffix("?"), new and new.removesuffix("?")) for old, new in pairs)

@@ -17,6 +17,7 @@ from codemend.notes.features import FEATURE_VERSION, SLOTS
 from codemend.notes.model import Model
 from codemend.notes.network import Floats
 from codemend.notes.transitions import ROLES, Move
+from codemend_lab.parsing.ensemble import side_by_side
 from codemend_lab.parsing.examples import Example
 from codemend_lab.parsing.gradients import Gradient, gradient
 from codemend_lab.parsing.lessons import Batch, Lesson, as_batch, joined, lesson
@@ -33,9 +34,11 @@ class Recipe:
     """The sizes and settings of a training run."""
 
     seed: int = 0
+    members: int = 2
+    """How many networks are trained from different starts, and then joined."""
     width: int = 64
     memory: int = 64
-    patterns: int = 16_000
+    patterns: int = 24_000
     pattern_epochs: int = 3
     pattern_dropout: float = 0.25
     epochs: int = 12
@@ -49,36 +52,38 @@ class Recipe:
 def train(examples: Iterable[Example], recipe: Recipe | None = None, cache_folder: Path | None = None) -> Model:
     """Train a model. The slow part needs no real note, and is kept in `cache_folder` or the user's cache."""
     recipe = recipe or Recipe()
-    base, patterns = _pretrained(recipe, cache_folder or default_cache() / "parser")
+    bases, patterns = _pretrained(recipe, cache_folder or default_cache() / "parser")
     lessons = list(filter(None, map(_lesson, examples)))
     rng = np.random.default_rng(recipe.seed)
-    model = _extended(base, lessons, 2, rng)
-    real = [as_batch(each, model) for each in lessons]
-    epochs = [
-        real + [patterns[index] for index in rng.choice(len(patterns), recipe.replayed)] for _ in range(recipe.epochs)
-    ]
-    return _fit(model, epochs, recipe.batch, recipe.dropout, recipe.rate, rng)
+    members = [_extended(base, lessons, 2, rng) for base in bases]
+    real = [as_batch(each, members[0]) for each in lessons]
+    for member in members:
+        draws = rng.choice(len(patterns), (recipe.epochs, recipe.replayed))
+        epochs = [real + [patterns[index] for index in draw] for draw in draws]
+        _fit(member, epochs, recipe.batch, recipe.dropout, recipe.rate, rng)
+    return side_by_side(members)
 
 
 _lesson = cache(lesson)
 
 
 @cache
-def _pretrained(recipe: Recipe, folder: Path) -> tuple[Model, list[Batch]]:
-    """Return the model trained on sentence patterns alone, and some of those to go over again."""
+def _pretrained(recipe: Recipe, folder: Path) -> tuple[list[Model], list[Batch]]:
+    """Return the networks trained on sentence patterns alone, and some of those notes to go over again."""
     notes = synthetic_examples(recipe.patterns, recipe.seed)
     again = list(filter(None, map(lesson, notes[: len(notes) // 4])))
-    name = _fingerprint(recipe)
-    if not (folder / f"{name}.json").exists():
+    names = [f"{_fingerprint(recipe)}-{index}" for index in range(recipe.members)]
+    if not all((folder / f"{name}.json").exists() for name in names):
         lessons = again + list(filter(None, map(lesson, notes[len(notes) // 4 :])))
         rng = np.random.default_rng(recipe.seed)
-        model = _extended(Model({}, initial_parameters(recipe, rng)), lessons, 5, rng)
-        epochs = [[as_batch(each, model) for each in lessons]] * recipe.pattern_epochs
-        _fit(model, epochs, 2 * recipe.batch, recipe.pattern_dropout, recipe.rate, rng)
-        weights.save(name, model.to_arrays(), weights.Manifest(FEATURE_VERSION, name, recipe.seed, "", {}), folder)
-    # Reading it back rounds the weights alike whether or not the cache was warm.
-    model = Model.from_arrays(weights.load(name, FEATURE_VERSION, folder)[0])
-    return model, [as_batch(each, model) for each in again]
+        members = [_extended(Model({}, initial_parameters(recipe, rng)), lessons, 6, rng) for _ in names]
+        epochs = [[as_batch(each, members[0]) for each in lessons]] * recipe.pattern_epochs
+        for name, member in zip(names, members, strict=True):
+            _fit(member, epochs, 2 * recipe.batch, recipe.pattern_dropout, recipe.rate, rng)
+            weights.save(name, member.to_arrays(), weights.Manifest(FEATURE_VERSION, name, recipe.seed, "", {}), folder)
+    # Reading them back rounds the weights alike whether or not the cache was warm.
+    bases = [Model.from_arrays(weights.load(name, FEATURE_VERSION, folder)[0]) for name in names]
+    return bases, [as_batch(each, bases[0]) for each in again]
 
 
 def _fingerprint(recipe: Recipe) -> str:
@@ -126,14 +131,13 @@ def _fit(
     dropout: float,
     top_rate: float,
     rng: np.random.Generator,
-) -> Model:
+) -> None:
     """Update a model in place, at a rate that rises briefly and then falls to zero."""
     groups = [group for epoch in epochs for group in _groups(epoch, size, rng)]
     optimiser = _Adam(dict(model.parameters))
     for step, group in enumerate(groups):
         rate = top_rate * min((step + 1) / 30, 1 - step / len(groups))
         optimiser.step(gradient(model.parameters, joined(group), rng, dropout), rate)
-    return model
 
 
 def _groups(notes: Sequence[Batch], size: int, rng: np.random.Generator) -> Iterator[list[Batch]]:
