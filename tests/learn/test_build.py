@@ -214,6 +214,10 @@ def test_a_default_that_goes_is_a_removal(learn):
     )
 
 
+def test_a_silent_renaming_of_a_parameter_is_not_a_removal(learn):
+    assert not learn({"1.0": "def draw(seed=0): ...", "2.0": "@bridge('seed')\ndef draw(rng=0): ..."}).rules
+
+
 def test_the_order_of_releases_does_not_matter(release):
     surveys = [survey_release(release(v, source)) for v, source in [("1.0", PLAIN), ("1.1", SHIM), ("2.0", NEW)]]
     shuffled = [random.Random(seed).sample(surveys, 3) for seed in range(4)]

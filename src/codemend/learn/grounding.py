@@ -64,7 +64,7 @@ class Ground:
         if rest and root in self._foreign and is_public(name) and not self.history.lookup(root):
             return name
         for path in self._candidates(name, old):
-            is_other = self.history.canonical(path) != old != path and not old.startswith(f"{path}.", 0, old.rfind("."))
+            is_other = self.history.canonical(path) != old != path and not self._is_around(path, old)
             if is_other and is_public(path) and any(has(self.history, version, path) for version in versions):
                 listed = self.history.canonical(path)
                 is_shorter = listed.count(".") < path.count(".") and has(
@@ -96,6 +96,12 @@ class Ground:
             yield from meaning.paths
         elif old in self.history.lives:
             yield from filter(self.history.lives.get, meaning.paths[:1])
+
+    def _is_around(self, path: str, old: str) -> bool:
+        """Whether prose names `path` only as the place of `old`. A module, though, can merge into its parent."""
+        item = self.history.item(old)
+        is_merging = path == old.rpartition(".")[0] and item is not None and item.kind is Kind.MODULE
+        return old.startswith(f"{path}.") and not is_merging
 
     def _are_one(self, path: str, other: str) -> bool:
         history = self.history

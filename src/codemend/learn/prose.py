@@ -12,7 +12,8 @@ from codemend.notes.grammar import Name
 _UNLIKELY = 0.05
 _PLAUSIBLE = 0.3
 _SAMENESS = re.compile(
-    r"\b(?:renam\w+|alias(?:es)? (?:of|for|to)|(?:an|deprecated) alias|moved|synonym|equivalent|identical|same as|now (?:called|named)|new name)\b",
+    r"\b(?:renam\w+|alias(?:es)? (?:of|for|to)|(?:an|deprecated) alias|moved|synonym"
+    r"|equivalent|identical|same as|now (?:called|named)|new name)\b",
     re.IGNORECASE,
 )
 

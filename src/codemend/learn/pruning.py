@@ -28,9 +28,9 @@ def pruned(rules: Sequence[Rule], history: History, modules: set[str], *, truste
     def about(symbols: Iterable[str]) -> list[Rule]:
         return [rule for symbol in symbols for rule in final.get(symbol, ())]
 
-    def is_dead_end(name: str, version: str) -> bool:
+    def is_dead_end(name: str, version: str, *, may_chain: bool = False) -> bool:
         others = about({name, history.canonical(name), *_around(name)})
-        return any(other.applies(version) for other in others) and not any(other.new for other in others)
+        return any(other.applies(version) for other in others) and not (may_chain and any(o.new for o in others))
 
     for rule in rules:
         start = rule.since or rule.removed or "0"
@@ -38,7 +38,8 @@ def pruned(rules: Sequence[Rule], history: History, modules: set[str], *, truste
             continue
         if rule.replacement and is_dead_end(rule.replacement, start):
             rule = replace(rule, replacement=None)
-        if not rule.new or not any(is_dead_end(name, rule.removed or start) for name in _targets(rule)):
+        end, is_proved = rule.removed or start, rule.proof is not None
+        if not rule.new or not any(is_dead_end(name, end, may_chain=is_proved) for name in _targets(rule)):
             if not objection(rule, modules, trusted=trusted):
                 yield rule
                 continue

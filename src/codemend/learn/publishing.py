@@ -96,9 +96,9 @@ class _Speller(ast.NodeTransformer):
         history = self._history
         if name == self._subject:
             return self._path
-        paths = history.public_paths(name, self._version)
-        if not paths and name.partition(".")[0] not in history.lives:
+        if is_public(name) and name.partition(".")[0] not in history.lives:
             return name
+        paths = history.public_paths(name, self._version)
         self._is_public &= bool(paths) or is_public(name)
         # The path beside the old one needs no new import, unless it is going too.
         listed = [history.canonical(path) for path in paths] or [name]

@@ -40,7 +40,7 @@ def with_successor(rule: Rule, advice: Iterable[Advice], ground: Ground) -> Rule
         return rule
     if _was_alias(old, path, history):
         return replace(rule, new=new, proof=Proof.SHIM)
-    is_meant = says_same(said.text) or path.rpartition(".")[2] == old.rpartition(".")[2]
+    is_meant = says_same(said.text) or path.rpartition(".")[2] == old.rpartition(".")[2] or old.startswith(f"{path}.")
     return replace(rule, new=new) if is_meant and _can_stand_in(path, old, history, versions[0]) else rule
 
 
@@ -56,7 +56,10 @@ def with_parameter(rule: Rule, parameter: str, advice: Iterable[Advice], history
                 return rule
             pattern = parse_pattern(rule.old)
             variable = dotted(dict(pattern.keywords).get(parameter, ast.Constant(None)))
-            if rule.new or not (said.is_new_name and variable and len(pattern.keywords) == 1):
+            is_new = not any(
+                has(history, v, path, parameter) for v in history.releases(path, other)[:1] if not rule.applies(v)
+            )
+            if rule.new or not (is_new and said.is_new_name and variable and len(pattern.keywords) == 1):
                 return rule
             return replace(rule, new=f"{callee(path, history)}({other}={variable}, **{pattern.rest})")
     return rule
@@ -177,14 +180,14 @@ def _can_stand_in(new: str, old: str, history: History, version: str) -> bool:
     after = history.item(new, version) or history.item(new)
     if not before or not after or before.kind is not after.kind:
         return False
+    # A shim may take anything and list nothing, so the release before it tells more.
+    earlier = history.versions[max(0, history.versions.index(version) - 1)]
     if before.kind is Kind.MODULE:
-        return bool(before.members.keys() & after.members.keys())
+        return bool((history.item(old, earlier) or before).members.keys() & after.members.keys())
     if before.type and after.type and "Any" not in before.type + after.type and before.type != after.type:
         return False
     if before.kind is Kind.VALUE:
         return True
-    # A shim may take anything, so the release before it tells more.
-    earlier = history.versions[max(0, history.versions.index(version) - 1)]
     taken = history.signature(old, earlier) or history.signature(old)
     takes = history.signature(new, version) or history.signature(new)
     return taken == takes or (taken is not None and takes is not None and _takes_all(takes, taken))
