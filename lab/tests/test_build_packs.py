@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from codemend.catalog.packfile import SHIPPED, read_pack, read_shipped_header
+from codemend.catalog.packfile import SHIPPED, read_pack
 from codemend.catalog.pattern import validate
 from codemend.catalog.vetting import objection
 from codemend.errors import CodemendError
@@ -53,7 +53,7 @@ def test_an_unknown_library_is_refused_before_any_work():
 @pytest.mark.parametrize("library", pinned_libraries())
 def test_a_shipped_pack_is_of_its_pinned_releases(library):
     pinned = [re.search(r"-(\d[^-]*)-", name)[1] for name in read_pins(library).releases]
-    assert list(read_shipped_header(SHIPPED / f"{library}.json").versions) == pinned
+    assert list(read_pack(SHIPPED / f"{library}.json").versions) == pinned
 
 
 @pytest.mark.parametrize("library", pinned_libraries())
@@ -61,4 +61,4 @@ def test_every_shipped_rule_is_valid(library):
     pack = read_pack(SHIPPED / f"{library}.json")
     for rule in pack.rules:
         validate(rule)
-        assert objection(rule, None, trusted=True) is None, rule.symbol
+        assert objection(rule, {*pack.modules, *pack.requires}, trusted=True) is None, rule.symbol

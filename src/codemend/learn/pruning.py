@@ -1,5 +1,6 @@
 """What only shows when rules are seen together: repeats, and advice that leads to another deprecation."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -39,7 +40,9 @@ def pruned(rules: Sequence[Rule], history: History, modules: set[str], *, truste
         if rule.replacement and is_dead_end(rule.replacement, start):
             rule = replace(rule, replacement=None)
         end, is_proved = rule.removed or start, rule.proof is not None
-        if not rule.new or not any(is_dead_end(name, end, may_chain=is_proved) for name in _targets(rule)):
+        if not rule.new or not any(
+            is_dead_end(name, end, may_chain=is_proved and "(" not in name) for name in _targets(rule)
+        ):
             if not objection(rule, modules, trusted=trusted):
                 yield rule
                 continue
@@ -66,9 +69,12 @@ def _wider(rule: Rule, history: History) -> set[str]:
 
 
 def _targets(rule: Rule) -> set[str]:
-    """Return the names that a fix brings in."""
+    """Return the symbols of the names and keywords that a fix brings in."""
     names = set(names_used(rule))
     if rule.new and rule.new.startswith("self."):
         member = rule.new.removeprefix("self.").partition("(")[0].partition(".")[0]
         names.add(f"{rule.subject.rpartition('.')[0]}.{member}")
-    return names - {rule.subject}
+    if rule.new and rule.symbol != rule.subject:
+        keywords = set(re.findall(r"(\w+)=", rule.new)) - set(re.findall(r"\w+", rule.old))
+        names.update(f"{rule.subject}({keyword})" for keyword in keywords)
+    return names - {rule.subject, rule.symbol}

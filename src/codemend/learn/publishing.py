@@ -92,13 +92,19 @@ class _Speller(ast.NodeTransformer):
         name = dotted(node)
         return parse_template(self._public(name)) if name else self.generic_visit(node)
 
+    def _is_leak(self, path: str) -> bool:
+        """Whether a path goes through a private module that a public one has imported under another name."""
+        parent = path.rpartition(".")[0]
+        item, place = self._history.item(parent, self._version), definition(self._history, self._version, parent)
+        return bool(item and item.kind is Kind.MODULE and place and not is_public(place))
+
     def _public(self, name: str) -> str:
         history = self._history
         if name == self._subject:
             return self._path
         if is_public(name) and name.partition(".")[0] not in history.lives:
             return name
-        paths = history.public_paths(name, self._version)
+        paths = [path for path in history.public_paths(name, self._version) if not self._is_leak(path)]
         self._is_public &= bool(paths) or is_public(name)
         # The path beside the old one needs no new import, unless it is going too.
         listed = [history.canonical(path) for path in paths] or [name]

@@ -148,20 +148,11 @@ def _is_plainly_gone(departure: Departure, history: History) -> bool:
     item = history.item(departure.path, departure.last)
     if departure.dynamic or item is None or item.unread or is_internal(departure.path):
         return False
-    if departure.parameter and _gains_a_parameter(departure, history):
-        # It may have been renamed, with a decorator that still takes the old name in silence.
-        return False
     if item.kind is Kind.MODULE:
         return definition(history, departure.last, departure.path) == departure.path
     if item.kind is Kind.VALUE:
         return departure.exported and departure.path in history.lives
     return departure.exported or departure.path.count(".") <= _SHALLOW
-
-
-def _gains_a_parameter(departure: Departure, history: History) -> bool:
-    after = history.signature(departure.path, departure.removed)
-    names = (*after.positional, *after.keyword_only) if after else ()
-    return not all(has(history, departure.last, departure.path, name) for name in names)
 
 
 def _is_renamed_in_place(departure: Departure, history: History) -> bool:

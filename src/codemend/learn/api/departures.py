@@ -45,7 +45,8 @@ def departures(history: History) -> list[Departure]:
             if old and new is not None and old != new and history.canonical(path) == path:
                 before, after = parse_signature(old), parse_signature(new)
                 for name in (*before.positional[before.positional_only :], *before.keyword_only):
-                    if is_public(name) and history.releases(path, name)[-1:] == (last,):
+                    is_taken = name in later[0].item(successor).bridged
+                    if is_public(name) and not is_taken and history.releases(path, name)[-1:] == (last,):
                         dynamic = after.double_star is not None or item.compiled or later[0].item(successor).compiled
                         departure = Departure(path, name, last, removed, dynamic, exported)
                         found.setdefault((path, name), departure)

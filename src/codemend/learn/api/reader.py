@@ -68,6 +68,7 @@ def _describe(survey: Survey, inference: Inference, subject: Subject) -> Item:
         typing.basis,
         None if signature is None or (kind is Kind.VALUE and not method) else str(signature),
         compiled=_is_compiled(subject),
+        bridged=_decorator_words(subject),
         origin=origin.path if origin and origin.kind is not Kind.CLASS else None,
     )
 
@@ -99,8 +100,17 @@ def _class(survey: Survey, cls: Subject) -> Item:
         members={name: found.path for name, found in members.items() if name[0] != "_" or _PROTOCOL.fullmatch(name)},
         dynamic=any(_is_dynamic(survey, ancestor) for ancestor in survey.mro(cls)),
         compiled=_is_compiled(cls),
+        bridged=_decorator_words(members["__init__"]) if "__init__" in members else (),
         unread=any(survey.is_own(ancestor.path) and not ancestor.definitions for ancestor in survey.mro(cls)),
     )
+
+
+def _decorator_words(subject: Subject) -> tuple[str, ...]:
+    node = subject.source.node if subject.source else None
+    calls = [call for call in node.decorator_list if isinstance(call, ast.Call)] if isinstance(node, Function) else []
+    given = [value for call in calls for value in (*call.args, *(keyword.value for keyword in call.keywords))]
+    words = (value.value for value in given if isinstance(value, ast.Constant))
+    return tuple(word for word in words if isinstance(word, str) and word.isidentifier())
 
 
 def _is_compiled(subject: Subject) -> bool:

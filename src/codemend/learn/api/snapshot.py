@@ -59,6 +59,8 @@ class Item:
     """Whether it is compiled or generated with no stub, so that even ordinary members may be missing."""
     compiled: bool = False
     """Whether it has no source in Python. What describes it instead can change while the API does not."""
+    bridged: tuple[str, ...] = ()
+    """The words that its decorators are given. One may be a former keyword, which the decorator still takes."""
     attached: bool = False
     """Whether importing its parent is enough to reach the module."""
     warns: bool = False
@@ -98,4 +100,5 @@ def _item(fields: Mapping[str, Any]) -> Item:
     values: dict[str, Any] = dict(fields, kind=Kind(fields["kind"]), basis=Basis(fields.get("basis", 0)))
     values["cases"] = tuple(Case(tuple(when.items()), result) for when, result in fields.get("cases", ()))
     values["bases"] = tuple(fields.get("bases", ()))
+    values["bridged"] = tuple(fields.get("bridged", ()))
     return Item(**values)
