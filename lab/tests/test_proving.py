@@ -195,6 +195,13 @@ def test_an_override_replaces_a_learned_rule_for_the_same_use(lab):
     assert [rule.until for rule in lab.built(learned("acme.head"))] == ["4.0"]
 
 
+@pytest.mark.parametrize(("only", "advice"), [("fix", "acme.first"), ("new", None)])
+def test_a_drop_may_keep_the_advice(lab, only, advice):
+    lab.write(f'drop = [{{ symbols = ["acme.head"], only = "{only}", reason = "It differs." }}]')
+    (rule,) = lab.built(learned("acme.head", "acme.first", replacement="acme.first"))
+    assert (rule.new, rule.replacement) == (None, advice)
+
+
 def test_an_override_inherits_nothing_from_a_dropped_rule(lab):
     lab.write("""
         rule = [{ old = "acme.head", removed = "3.0", reason = "It never warned." }]

@@ -36,7 +36,8 @@ class Drop:
     """A correction of the learner."""
 
     symbols: re.Pattern[str]
-    only_new: bool
+    only: str | None
+    """None removes the rule, `new` its fix and its advice, and `fix` only its fix."""
 
 
 @dataclass(frozen=True)
@@ -80,10 +81,10 @@ def _rule(table: dict[str, Any]) -> tuple[Rule, Examples]:
 
 
 def _drop(table: dict[str, Any]) -> Drop:
-    if table.keys() - {"only"} != {"symbols", "reason"} or table.get("only", "new") != "new":
-        raise ValueError('it takes "symbols", "reason" and, to keep the finding, only = "new"')
+    if table.keys() - {"only"} != {"symbols", "reason"} or table.get("only") not in (None, "new", "fix"):
+        raise ValueError('it takes "symbols", "reason" and, to keep the finding, only = "new" or "fix"')
     globs = (".*".join(map(re.escape, symbol.split("*"))) for symbol in _strings(table, "symbols"))
-    return Drop(re.compile("|".join(globs)), only_new="only" in table)
+    return Drop(re.compile("|".join(globs)), table.get("only"))
 
 
 def _example(table: dict[str, Any]) -> tuple[str, Examples]:
@@ -117,7 +118,7 @@ def apply_overrides(pack: Pack, root: Path = OVERRIDES) -> Pack:
 
 def overridden(pack: Pack, overrides: Overrides) -> list[tuple[Rule, Examples]]:
     """Return the overrides, then the learned rules that they leave. Overrides already in the pack are replaced."""
-    kept = [rule for rule in pack.rules if all(drop.only_new for drop in overrides.drops_of(rule))]
+    kept = [rule for rule in pack.rules if all(drop.only for drop in overrides.drops_of(rule))]
     known: dict[str, list[Rule]] = defaultdict(list)
     for rule in kept:
         known[_canonical(rule.symbol, pack.api)].append(rule)
@@ -131,8 +132,9 @@ def overridden(pack: Pack, overrides: Overrides) -> list[tuple[Rule, Examples]]:
     for rule in kept:
         if Witness.OVERRIDE in rule.witnesses or _use(rule, pack.api) in restated:
             continue
-        if overrides.drops_of(rule):
-            rule = dataclasses.replace(rule, new=None, becomes=(), proof=None, available=None, replacement=None)
+        for drop in overrides.drops_of(rule):
+            advice = rule.replacement if drop.only == "fix" else None
+            rule = dataclasses.replace(rule, new=None, becomes=(), proof=None, available=None, replacement=advice)
         symbol = _canonical(rule.symbol, pack.api)
         if leader := leaders.get(symbol):
             # The engine tells variants by their symbol, and what is valid again is so for all of them.
