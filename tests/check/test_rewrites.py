@@ -86,6 +86,8 @@ def test_rewrites(mend, before, after):
         "t['a'][:, 0], t[:, None]",
         "c = t['a']\nc.fill(0, inplace=True)",
         "'acme.product'  # acme.product",
+        "t._inner.iteritems()",
+        "class A:\n    class Meta:\n        sort_by = 1",
         "acme.bool",
         "acme.product = acme.prod\nacme.product(x)",
         "acme.product(x)  # codemend: ignore",
@@ -103,6 +105,7 @@ def test_leaves_alone(mend, code):
     [
         ("x = t.append({'a': 1})", None),
         ("x = t.append(other)", None),
+        ("B = acme.Base\nclass A(B):\n    sort_by = 1\n    class Meta:\n        sort_by = 1", None),
         ("len(acme.Plot()), len(t)", None),
         ("[x for x in acme.Plot()]", None),
         ("p = acme.Plot()\nif p is None or (t and not p): pass", None),

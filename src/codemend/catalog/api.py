@@ -88,6 +88,10 @@ class Api:
                 leading.setdefault(named, []).append(path)
         return leading
 
+    def ending_in(self, name: str) -> list[str]:
+        """Return the paths with that last name."""
+        return [path for path in self.entries if path.endswith(f".{name}")]
+
     def sources(self, cls: str) -> tuple[str, ...]:
         """Return the last names of a class, of its subclasses, and of all else that gives an instance of one."""
         classes = [cls, *(path for path in self.leading_to(cls) if cls in self.lineage(path))]

@@ -91,8 +91,7 @@ def _ways(classes: list[str], libraries: Libraries) -> frozenset[str]:
     entries = [libraries.entry(cls) for cls in classes]
     if not all(entry and entry.sources for entry in entries):
         return frozenset()
-    words = {word for entry in entries if entry for word in entry.sources if not word.startswith("__")}
-    return frozenset(words - EVERYDAY)
+    return frozenset(word for entry in entries if entry for word in entry.sources)
 
 
 @cache

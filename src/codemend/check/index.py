@@ -12,6 +12,7 @@ from codemend.check.words import Words
 from codemend.semantic.libraries import Libraries
 
 SPECIAL_METHODS = frozenset(["__getitem__", "__iter__", "__len__", "__float__", "__int__", "__bool__"])
+_SEEN_TO_WARN = frozenset([Witness.MARKER, Witness.OVERRIDE])
 _BUILTINS = frozenset(dir(builtins))
 
 
@@ -76,6 +77,7 @@ class RuleIndex:
             known = self._words(library)
             present = {*(known & words.attributes), *(known & words.bare)}
             if library in named:
+                present.update(known & words.assigned)
                 present.update(word for word in known & _BUILTINS if words.has(f"{word}("))
                 found.subscripts.extend(
                     a for a in self._active(library, SUBSCRIPT) if words.narrowed([self.gate(a.rule)], modules)
@@ -144,4 +146,4 @@ class RuleIndex:
 def _warns(active: Active) -> bool:
     """Whether every call of a special method is deprecated. One that merely left a class may have a successor."""
     rule = active.rule
-    return rule.old == rule.subject and (not rule.witnesses or Witness.MARKER in rule.witnesses)
+    return rule.old == rule.subject and (not rule.witnesses or not _SEEN_TO_WARN.isdisjoint(rule.witnesses))

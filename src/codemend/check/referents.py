@@ -48,6 +48,15 @@ class Referents:
         indirect = not direct or (bindings == [None] and starred.isdisjoint(known.options))
         return [found for option in known.options if (found := self._named(option, known, indirect))]
 
+    def of_setting(self, site: Site) -> list[Referent]:
+        """A name that is assigned in a nested class, as in `class Meta`, is a setting of the outer class's base."""
+        scope = site.place.scope
+        if not (scope.is_class and scope.outer and scope.outer.scope.is_class and isinstance(site.node, ast.Name)):
+            return []
+        bases = [base for base in members.ancestors(self._resolver, scope.outer.scope) if isinstance(base, str)]
+        paths = [f"{cls}.{scope.name}.{site.node.id}" for base in bases for cls in self._libraries.lineage(base)]
+        return [Referent(path, rules) for path in paths if (rules := self._index.about(path))][:1]
+
     def _named(self, option: Option, known: Type, indirect: bool) -> Referent | None:
         if isinstance(option, Symbol):
             return Referent(option.path, self.rules_for(option.path), known.basis, indirect)
@@ -172,7 +181,12 @@ class Referents:
         guess = guesser.guess(name, used, classes, site.place.scope, foreign=foreign, bonus=min(bonus, 1.5))
         if guess is None:
             return []
-        paths = [f"{option.cls}.{node.attr}" for option in guess.options if isinstance(option, Instance)]
+        winners = [option.cls for option in guess.options if isinstance(option, Instance)]
+        if not all(map(self._libraries.is_common, winners)):
+            # The class was tried only because it has a rule. Others with this member explain the code as well.
+            rivals = self._libraries.classes_with(winners[0], node.attr)
+            winners += [cls for cls in rivals if all(self._libraries.has(cls, member) for member in used)]
+        paths = [f"{cls}.{node.attr}" for cls in dict.fromkeys(winners)]
         return [Referent(path, self.rules_for(path), guess.evidence) for path in paths]
 
     def _takes(self, cls: str, site: Site, keywords: list[str]) -> bool:

@@ -69,7 +69,11 @@ class Review:
         node = site.node
         assert isinstance(node, ast.Name | ast.Attribute)
         if isinstance(node, ast.Name):
-            referents = self._referents.of_name(site, is_alias=is_alias) if isinstance(node.ctx, ast.Load) else []
+            referents = (
+                self._referents.of_name(site, is_alias=is_alias)
+                if isinstance(node.ctx, ast.Load)
+                else self._referents.of_setting(site)
+            )
         else:
             referents = self._referents.of_attribute(site, candidates)
         if not referents or not all(referent.rules for referent in referents):

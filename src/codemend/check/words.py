@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 
 from codemend.catalog.pattern import Form
 from codemend.check.gates import Gate, by_keyword
@@ -18,6 +19,7 @@ _ARGUMENTS = re.compile(rf"[ \t]*\(((?:{_PLAIN}|\((?:{_PLAIN}|\((?:{_PLAIN})*+\)
 _NESTED = re.compile(rf"{_STRING}|\([^()]*\)|\[[^\[\]]*\]")
 _NOT_CALLED = re.compile(r"[ \t]*[^(\s\\)#]")
 _ENDS_LINE = re.compile(r"[ \t]*(?:#|\r|\n|\Z)")
+_NESTED_ASSIGNMENT = re.compile(r"\n(?: {4,}|\t\t+)(\w+) ?=")
 _BLANKS = "\\ \t\r\n"
 
 GatesAt = Callable[[str], list[Gate] | None]
@@ -53,6 +55,11 @@ class Words:
             self.bare |= words_in(text)
         self.modules = {signs[word] for word in signs.keys() & self.bare}
         """The top-level modules with a pack that the file may import."""
+
+    @cached_property
+    def assigned(self) -> set[str]:
+        """The names that may be assigned in the body of a class within a class."""
+        return set(_NESTED_ASSIGNMENT.findall(self.text)) if self.has("  class ") or self.has("\tclass ") else set()
 
     def _read_import(self, found: re.Match[str]) -> None:
         before = self.text[max(found.start() - 120, 0) : found.start()]
@@ -107,7 +114,7 @@ class Words:
         if root in self._paths and len(known) == len(paths) and None not in known:
             return found
         if not chain:
-            return found + [gate for gate in gates if gate.root == "builtins"]
+            return found + [gate for gate in gates if gate.root == "builtins" or gate.form is Form.ASSIGNMENT]
         # A module of the project may hand a library on, under its name or nickname.
         handed_on = starts and not self._signs.keys().isdisjoint(chain.split("."))
         return gates if handed_on or None in known else found + of_members

@@ -87,6 +87,12 @@ class Libraries:
         entry = self.find(path)
         return entry.kind if entry else None
 
+    def classes_with(self, neighbour: str, name: str) -> list[str]:
+        """Return the classes that define a member, in the library that provides `neighbour`."""
+        library = self.shelf.owner(neighbour)
+        paths = self.shelf.api(library).ending_in(name) if library else []
+        return [path.rpartition(".")[0] for path in paths if self.is_member(path)]
+
     def is_member(self, path: str) -> bool:
         """Whether a name belongs to a class, so that it can be met on a value without any import."""
         owner = path.rpartition(".")[0]

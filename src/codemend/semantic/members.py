@@ -84,6 +84,8 @@ def _library_member(resolver: Resolver, receiver: Instance | Display | Object, c
         if entry.kind is Kind.VALUE:
             return tables.declared_type(entry.type, receiver)
         return just(Symbol(f"{cls}.{name}") if entry.kind is Kind.CLASS else Method(receiver, cls, name))
+    if name.startswith("_"):
+        return UNKNOWN
     if fallback := resolver.libraries.find(f"{cls}.__getattr__"):
         return tables.declared_type(fallback.type, receiver)
     return NEVER if resolver.libraries.find(cls) else UNKNOWN

@@ -106,6 +106,8 @@ class Guesser:
         # Among a class and its subclasses, the evidence speaks only for the class.
         winners = [c for c in winners if set(self._libraries.lineage(c)[1:]).isdisjoint(winners)]
         is_named = any(by_name.get(ancestor) == 2 for ancestor in self._libraries.lineage(winners[0]))
+        if not is_named and 2 in by_name.values():
+            return None
         return Type(tuple(map(Instance, winners)), True, Evidence.NAME if is_named else Evidence.USAGE)
 
     def _fits(self, cls: str, used: Uses, *, lenient: bool) -> bool:
