@@ -111,13 +111,15 @@ class Words:
         paths = [f"{start}.{rest}" if rest else start for start in starts]
         known = [at(path) for path in paths if path.partition(".")[0] in self._signs]
         found = [gate for passable in known for gate in passable or () if all(map(self.has, gate.texts))]
-        if root in self._paths and len(known) == len(paths) and None not in known:
+        if None in known:
+            return gates
+        if root in self._paths and len(known) == len(paths):
             return found
         if not chain:
             return found + [gate for gate in gates if gate.root == "builtins" or gate.form is Form.ASSIGNMENT]
         # A module of the project may hand a library on, under its name or nickname.
         handed_on = starts and not self._signs.keys().isdisjoint(chain.split("."))
-        return gates if handed_on or None in known else found + of_members
+        return gates if handed_on else found + of_members
 
     def _is_used_so(self, start: int, end: int, chain: str, gates: list[Gate]) -> bool:
         is_append = self.text.startswith("append(", start)
