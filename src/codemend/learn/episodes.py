@@ -77,7 +77,10 @@ class Episode:
             return False
         if marker.what in WHOLE or marker.what is What.POSITION or is_plain_parameter(marker):
             return None
-        if _NEW_MEANING.search(marker.message):
+        # A warning about some other name came from the library's own use of it, and says nothing of this call.
+        named = re.match(r"(?:The )?`*(?:\w+\.)*(\w+)\W* (?:function |method )?(?:is|was) deprecated", marker.message)
+        is_borrowed = named and named[1] not in (self.path.rpartition(".")[2], marker.parameter)
+        if _NEW_MEANING.search(marker.message) or (is_borrowed and marker.value != repr(named and named[1])):
             return False
         is_name = marker.what in (What.VALUE, What.KEY) and (marker.value or "").startswith(("'", '"'))
         return is_name or marker.removal is not None or _REFUSAL.search(marker.message) is not None
