@@ -205,3 +205,19 @@ def test_code_that_is_costly_to_follow_is_given_up(rules):
     branches = "\n".join(f"if b == {n} and a.z{n}: return" for n in range(300))
     source = function("a, b=None", f"text = 'x' * 10**12\nwhile True:\n    text += text\n{branches}\nif {tests}: WARN")
     assert rules(source + "def g():\n    " + WARN)[-1] == "g"
+
+
+def test_a_warning_about_an_override_is_not_about_the_method(rules):
+    source = f"""
+        class Admin:
+            def old(self): pass
+            def log(self):
+                if type(self).old != Admin.old:
+                    {WARN}
+    """
+    assert rules(source) == ["behaviour of Admin.log"]
+
+
+def test_a_message_about_setting_a_value_is_not_about_the_parameter(rules):
+    body = "if b == 'y': warnings.warn('Setting `b` to y is deprecated', FutureWarning)"
+    assert rules(function("a, b='x'", body)) == ["f(b='y')"]

@@ -22,6 +22,7 @@ def rewrites(markers, source):
         ("*args, **kwargs", "new(*args, **kwargs)", ["old -> new"]),
         ("a, b=2", "new(a, b)", ["old(a=a) -> new(a, 2)", "old(a=a, b=b) -> new(a, b)"]),
         ("x, y=1", "new(x, b=y)", ["old(x=x) -> new(x)", "old(x=x, y=y) -> new(x, b=y)"]),
+        ("x, b=1", "new(x, b)", ["old(x=x) -> new(x)"]),
         ("b, a", "new(a, b)", ["old(b=b, a=a) -> new(a, b)"]),
         ("a", "new([a], b=math.pi)", ["old(a=a) -> new([a], b=math.pi)"]),
         ("a", "_private(a)", []),
@@ -88,3 +89,8 @@ def test_a_method_that_only_sets_an_attribute_becomes_an_assignment(markers):
     source = f"class A:\n    def set_name(self, text):\n        {WARN}\n        self.name = text\n"
     assert rewrites(markers, source) == ["A.set_name(text=value) -> self.name = value"]
     assert rewrites(markers, source.replace("self.name", "self._name")) == []
+
+
+def test_an_argument_is_not_moved_to_another_deprecated_parameter(markers):
+    lines = ["if b is not _unset:", "    WARN", "    a = b", "log()", "if a is not _unset:", "    WARN", "use(a)"]
+    assert rewrites(markers, shim("a=_unset, b=_unset", *lines)) == []

@@ -17,8 +17,10 @@ from codemend.learn.modules import Modules
 
 _CATEGORY = re.compile(r"(?:Deprecat\w*|Future|RemovedIn\w*|MovedIn\w*|LegacyAPI|Pandas\d)Warning\b|DeprecatedSince")
 _SAYS_SO = re.compile(r"\bdeprecated\b", re.IGNORECASE)
-_HELPER = re.compile(r"warn|deprecat|renam|keyword_only|delete_param|legacy_20|moved_20", re.IGNORECASE)
-_NOT_RAISING = re.compile(r"filter|catch|suppress|ignore|assert|silence|expect|^is_|Warning$|^_?is[A-Z_]")
+_HELPER = re.compile(
+    r"warn|deprecat|renam\w*(?:param|arg|kw)|keyword_only|delete_param|legacy_20|moved_20", re.IGNORECASE
+)
+_NOT_RAISING = re.compile(r"filter|catch|rewrite|suppress|ignore|assert|silence|expect|^is_|Warning$|^_?is[A-Z_]")
 _FILES = re.compile(rb"(?i)deprecat|FutureWarning|RemovedIn|Pandas\dWarning")
 _NAMED_SPECIALS = re.compile(r"__(?:init|new|init_subclass|getattr|getattribute|getitem|len|iter|fields\w*)__")
 _PLAIN = (ast.Compare, ast.BoolOp, ast.UnaryOp, ast.Constant, ast.Tuple, ast.List, ast.Set, ast.expr_context)

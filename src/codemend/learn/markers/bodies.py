@@ -209,7 +209,7 @@ class Bodies:
         function = run.closure(found)
         line = [base.path for base in run.modules.mro(cls)]
         methods = [f"{base}.{name}" for base in line for name in self._members(base) if name != "__init__"]
-        warning = [path for path in methods if any(out.alarms for _, out in self._outcomes.get(path, ()))]
+        warning = [path for path in methods if path in self._outcomes and self._may_matter(path)]
         if not self._reading(warning, parameters(function.node, 1).named):
             return
         instance = self._construct(cls, function)[0]
@@ -243,6 +243,11 @@ class Bodies:
                 and (lazy or (one.what is not What.DEFAULT and one.value != "None"))
             )
         run.carriers = carriers
+
+    def _may_matter(self, method: str) -> bool:
+        """Whether a method warns, or hands an attribute to a private function that does."""
+        handed = re.findall(r"(?<![\w.])(_\w+)\(\s*self\.", self._code[method])
+        return any(outcome.alarms for _, outcome in self._outcomes[method]) or not self._names.isdisjoint(handed)
 
     def _members(self, cls: str) -> list[str]:
         body = self._run.modules.body(self._index.classes[cls]) if cls in self._index.classes else None

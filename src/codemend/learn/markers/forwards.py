@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Collection, Iterator
 
 from codemend.catalog.typetext import dotted
+from codemend.learn.bindings import assigned_value
 from codemend.learn.markers.conditions import variable
 from codemend.learn.markers.marker import Use, What
 from codemend.learn.markers.probes import passes_through
@@ -86,8 +87,13 @@ class _Forward:
             return found and (modules.find(f"{found.path}.{rest}") if rest else found)
         return None if first in self._subject.parameters.named else modules.lookup(self._scope, name)
 
-    def _target(self, value: ast.expr) -> Closure | None:
+    def _target(self, value: ast.expr, *, is_signature_enough: bool = False) -> Closure | None:
         found = self._resolve(dotted(value.func) or "") if isinstance(value, ast.Call) else None
+        made = assigned_value(found.node) if found and found.node else None
+        if found and found.scope and isinstance(made, ast.Call) and made.args:
+            # A wrapper, or a partial that fixes only keywords, takes the arguments of the function inside.
+            shifts = (dotted(made.func) or "").endswith("partial") and len(made.args) > 1
+            found = None if shifts or not is_signature_enough else self._run.modules.lookup(found.scope, made.args[0])
         if found and isinstance(found.node, ast.ClassDef):
             found = self._run.modules.member(found, "__init__")
         return self._run.closure(found) if found and self._run.index.implementation(found) else None
@@ -188,6 +194,13 @@ class _Forward:
         elif isinstance(value, ast.Call) and self._is_alias(value):
             new = self._spell(value.func, {})
             yield from [Use(subject.path, new)] * bool(new and new != subject.path)
+        elif isinstance(value, ast.Call) and self._is_alias(value, renaming=True):
+            new = self._spell(value.func, {})
+            required = [name for name in own.positional if name not in own.defaults]
+            old = ", ".join([*(f"{name}={variable(name)}" for name in required), "**rest"])
+            yield from [
+                Use(f"{subject.path}({old})", f"{new}({', '.join([*map(variable, required), '**rest'])})")
+            ] * bool(new)
         elif not own.star:
             optional = [name for name in own.named if name in own.defaults]
             sizes = range(len(optional) + 1) if len(optional) <= _MAX_OPTIONAL else range(2)
@@ -195,7 +208,7 @@ class _Forward:
                 yield from filter(None, [self._variant(value, [*own.required, *chosen])])
 
     def _theirs(self, call: ast.Call) -> tuple[Closure, Parameters] | None:
-        target = self._target(call)
+        target = self._target(call, is_signature_enough=True)
         if not target:
             return None
         through_class = target.name != "__init__" and not (dotted(call.func) or "").startswith(f"{self._receiver}.")
@@ -211,8 +224,11 @@ class _Forward:
             run.follow(function.frame, lambda: same(run.default(function, name), run.default(target, other))).value
         )
 
-    def _is_alias(self, call: ast.Call) -> bool:
-        """Whether every valid call of the old name means the same with the new name in its place."""
+    def _is_alias(self, call: ast.Call, *, renaming: bool = False) -> bool:
+        """Whether every valid call of the old name means the same with the new name in its place.
+
+        With `renaming`, the required parameters that are passed on by position may have other names.
+        """
         own, theirs = self._subject.parameters, self._theirs(call)
         spread = [dotted(a.value) for a in call.args if isinstance(a, ast.Starred)]
         spread += [dotted(k.value) for k in call.keywords if not k.arg]
@@ -225,9 +241,9 @@ class _Forward:
         if not theirs:
             return not own.named
         target, other = theirs
-        if own.positional != other.positional[: len(own.positional)] or (
-            own.star and keywords.keys() & {*own.positional}
-        ):
+        free = len([name for name in plain if name not in own.defaults]) if renaming and not own.positional_only else 0
+        aligned = own.positional[free:] == other.positional[free : len(own.positional)]
+        if not aligned or len(other.positional) < free or (own.star and keywords.keys() & {*own.positional}):
             return False
         return all(self._same_default(name, target, name) for name in own.named if name in own.defaults)
 

@@ -91,7 +91,11 @@ def _is_bound(run: Interpreter, scope: Namespace, name: str) -> bool:
     binding = scope.bindings.get(name)
     if not binding or binding.typing_only or "globals().pop(" in run.index.source(scope):
         return False
-    return not (isinstance(binding.node, ast.ImportFrom) and binding.node.names[0].name == "*")
+    # What a star import brings is less sure, as the other module may have edited its `__all__`.
+    is_starred = isinstance(binding.node, ast.ImportFrom) and binding.node.names[0].name == "*"
+    return (
+        not is_starred or f"'{name}'" not in run.index.source(scope).replace('"', "'") or name in (scope.listed or ())
+    )
 
 
 def _offers_anything(scope: Namespace) -> bool:

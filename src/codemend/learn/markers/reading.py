@@ -94,6 +94,9 @@ def _moved(found: Marker, old: str, new: str) -> Marker:
 def _without_deprecated(markers: list[Marker]) -> Iterator[Marker]:
     """Withdraw the rewrites that would only lead to another warning."""
     gone = {one.subject for one in markers if one.signal is Signal.WARNING and one.uses and not one.suffix}
+    dropped = {
+        (one.subject, one.parameter) for one in markers if one.what is What.PARAMETER and one.signal is Signal.WARNING
+    }
     leaves = {path.rpartition(".")[2] for path in gone}
     for one in markers:
         owner = one.subject.rpartition(".")[0]
@@ -101,6 +104,8 @@ def _without_deprecated(markers: list[Marker]) -> Iterator[Marker]:
         kept = [use for use in one.uses if gone.isdisjoint(set(names[use]) - {one.subject})]
         # Whose member `self.part.name` is cannot be told, so the name is enough.
         kept = [use for use in kept if leaves.isdisjoint(re.findall(r"self\.\w+\.(\w+)", use.new or ""))]
+        added = {use: set(re.findall(r"(\w+)=", use.new or "")) - set(re.findall(r"\w+", use.old)) for use in kept}
+        kept = [use for use in kept if all((one.subject, name) not in dropped for name in added[use])]
         if len(kept) < len(one.uses):
             one = dataclasses.replace(
                 one, uses=covering([u for u in kept if u.new], dataclasses.replace(one.uses[-1], new=None))

@@ -12,7 +12,9 @@ _GONE = (
 _NOUN = r"(?:keyword(?:[- ]arg(?:ument)?)?|parameter|argument|kwarg|arg|option|flag|param)s?"
 _QUOTE = r"""[`'"*]*"""
 _KIND = "(?:function|method|class|property|attribute|module|package|decorator|constructor|setting)"
-_OWNER = rf"(?: (?:of|in|to|for|from|on) (?:the )?{_QUOTE}[\w.{{}}*§]+(?:\(\))?{_QUOTE}(?: {_KIND})?)?"
+_OWNER = (
+    rf"(?: (?:of|in|to|for|from|on) (?:the )?{_QUOTE}(?!None|True|False|\d)[\w.{{}}*§]+(?:\(\))?{_QUOTE}(?: {_KIND})?)?"
+)
 _START = r"(?:^|[.:;!] +|\n)(?:the |use of (?:the )?|using (?:the )?|passing (?:the |a |an )?|specifying )?"
 _QUALIFIED = re.compile(
     r" (?:when|if|unless|with|for (?!removal)|on |as (?!of)|positional|by position|in combination)", re.IGNORECASE
@@ -66,7 +68,10 @@ def states_parameter(message: str, name: str) -> bool:
     owner = rf"(?:{_QUOTE}[\w.{{}}]+(?:\(\))?{_QUOTE}s? (?:with (?:the |a )?)?(?={_NOUN}|[`'\"]))?"
     found = _states(message, name, rf"{owner}(?:{_NOUN} )?{names}(?: {_NOUN})?{_OWNER}")
     # In "criterion 'mse' is deprecated", the name before the quotes makes it a value.
-    return found and not re.search(rf"(?:value|option|=) ?['\"]{re.escape(name)}['\"]", message)
+    about_value = (
+        rf"(?:value|option|=) ?['\"]{re.escape(name)}['\"]|(?i:setting|leaving) {_QUOTE}{re.escape(name)}{_QUOTE} to"
+    )
+    return found and not re.search(about_value, message)
 
 
 def states_value(message: str, name: str, value: object) -> bool:

@@ -12,7 +12,7 @@ from codemend.learn.markers.symbolic.parameters import code_of, decorator_names
 from codemend.learn.markers.symbolic.values import Closure
 from codemend.learn.modules import Definition, Modules, Namespace
 
-HELPER = re.compile("warn|deprecat|renam", re.IGNORECASE)
+HELPER = re.compile(r"warn|deprecat|renam\w*(?:param|arg|kw)", re.IGNORECASE)
 """In a function's name, a hint that it is there to warn. What it does is still found by following it."""
 
 _CALL = re.compile(r"(?<![\w.])([A-Za-z_][\w.]*)\(")

@@ -154,9 +154,9 @@ class Operations:
                 return self.ask(Test.EQUALS, x.name, y)
             if isinstance(x, str) and isinstance(y, str) and is_literal(y):
                 return self._fits(x, y)
-            if isinstance(y, Closure | Record) and not isinstance(x, Unknown):
+            if isinstance(y, Closure | Record) and (is_literal(x) or isinstance(x, Argument | Closure)):
                 return FALSE
-            if isinstance(x, Reference) and not isinstance(y, Unknown | Argument | Instance):
+            if isinstance(x, Reference) and (is_literal(y) or isinstance(y, Reference | str | list | tuple | dict)):
                 return FALSE
             if isinstance(x, str | list | dict | tuple | Instance | Partial) and y is None:
                 return FALSE
