@@ -1,5 +1,6 @@
 """The releases and notes of one library, as they are gathered."""
 
+import gc
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
@@ -52,6 +53,8 @@ class Inputs:
             self.add_notes(f"release {release.version}", read_notes(release.files))
         else:
             self.surveys[release.version] = survey_release(release, self._cache)
+            # A release's syntax trees are held by cycles, which the collector would leave for many releases.
+            gc.collect()
 
     def add_cached(self, digest: str) -> bool:
         """Add the release with that digest, if it was surveyed before."""
