@@ -93,9 +93,7 @@ def _is_bound(run: Interpreter, scope: Namespace, name: str) -> bool:
         return False
     # What a star import brings is less sure, as the other module may have edited its `__all__`.
     is_starred = isinstance(binding.node, ast.ImportFrom) and binding.node.names[0].name == "*"
-    return (
-        not is_starred or f"'{name}'" not in run.index.source(scope).replace('"', "'") or name in (scope.listed or ())
-    )
+    return not is_starred or (scope.fully_listed and name in (scope.listed or ()))
 
 
 def _offers_anything(scope: Namespace) -> bool:
