@@ -4,6 +4,7 @@ import pytest
 
 from codemend.notes.changes import find_changes
 from codemend.notes.passage import read_passage
+from codemend.notes.reading import Reading
 
 
 def changes(text):
@@ -58,7 +59,7 @@ def test_all_parameters_but_some_become_keyword_only(text):
 def test_a_parameter_that_goes_altogether_has_no_deprecated_value():
     passage = read_passage("Deprecate `show(block=True)`", "acme")
     assert find_changes(passage)
-    assert not find_changes(passage, [("show(block)", None)])
+    assert not find_changes(passage, Reading((("show(block)", None),), 0.9))
 
 
 def test_a_warning_may_leave_the_function_unnamed():

@@ -18,5 +18,4 @@ def parse(text: str, library: str) -> Parse:
 
     passage = read_passage(text, library)
     readings = shipped_model().readings(passage)
-    # A likely reading outranks a change that speaks of the same name.
-    return Parse(readings, find_changes(passage, readings[0].pairs if readings[0].confidence > 0.5 else ()))
+    return Parse(readings, find_changes(passage, readings[0]))

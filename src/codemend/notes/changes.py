@@ -4,15 +4,15 @@ Notes say these in few ways, so rules over one sentence at a time find them.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from codemend.notes.grammar import Name, Pair
+from codemend.notes.grammar import Name
 from codemend.notes.lexicon import GONE_WORDS
 from codemend.notes.passage import Form, Mention, Passage, Token
-from codemend.notes.reading import Change, ChangeKind
+from codemend.notes.reading import Change, ChangeKind, Reading
 
 MAX_CHANGES = 200
 """The most changes that one note gives."""
@@ -150,8 +150,12 @@ def _normal(literal: str) -> str:
     return repr(literal[1:-1]) if literal[0] in "'\"" else literal
 
 
-def find_changes(passage: Passage, pairs: Iterable[Pair] = ()) -> tuple[Change, ...]:
-    """List what a note says of values, defaults and calling conventions, other than of the names in `pairs`."""
+def find_changes(passage: Passage, best: Reading | None = None) -> tuple[Change, ...]:
+    """List what a note says of values, defaults and calling conventions.
+
+    A `best` reading that is more likely than not outranks any change that speaks of a name that it deprecates.
+    """
+    pairs = best.pairs if best and best.confidence > 0.5 else ()
     gone = {name.arg or name.leaf for name in (Name.from_expr(old) for old, _ in pairs)}
     found: dict[object, Change] = {}
     for change in islice(_statements(passage), MAX_CHANGES):

@@ -39,7 +39,7 @@ class Model:
         vocabulary = np.frombuffer("\0".join(self.vocabulary).encode(), np.uint8)
         # A coarse grid halves the compressed size of the embeddings, which are nearly all of the file.
         rounded = dict(self.parameters)
-        rounded["features"] = (rounded["features"] * 128).round() / 128
+        rounded["features"] = (rounded["features"] * 128).round() / np.float32(128)
         return {"vocabulary": vocabulary} | {name: array.astype(np.float16) for name, array in rounded.items()}
 
     def ids(self, features: Iterable[str]) -> list[int]:
