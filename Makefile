@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test
+.PHONY: bench demo test
 
 demo: .venv/.product
 	$(BIN)/codemend check examples/survey || test $$? = 1
@@ -13,6 +13,10 @@ test: .venv/.development
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q
+
+bench: .venv/.development
+	$(BIN)/python -m pip install --quiet ty
+	$(BIN)/codemend-lab speed
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -45,6 +45,8 @@ import pytest
         ("from acme import legacy\nlegacy.blur(x)\n", "from acme import tools\ntools.blur(x)\n"),
         ("import acme\nacme.legacy.blur(x)\n", "import acme\nimport acme.tools\nacme.tools.blur(x)\n"),
         ("import acme as a\na.upper(x)\n", "import acme as a\na.text.upper(x)\n"),
+        ("from acme import soften\nsoften(x)\n", "from acme.tools import blur\nblur(x)\n"),
+        ("from acme import *\nsoften(x)\n", "from acme import *\nimport acme\nacme.maths.blur(x)\n"),
         ("import acme as a\nraise a.Oops\n", "import acme as a\nfrom acme.errors import Oops\nraise Oops\n"),
         ("import acme\r\nacme.math.pi, acme.math.e", "import acme\r\nimport math\r\nmath.pi, math.e"),
         ("import acme\nmath = acme.math.pi\n", "import acme\nimport math as math_module\nmath = math_module.pi\n"),

@@ -47,6 +47,8 @@ class ImportFixes:
         module, _, name = new.rpartition(".")
         if module and self._speller.module_of(new) not in (module, new):
             return self.unused(binding)
+        # A module's other name is only an attribute, and cannot be imported from.
+        module = self._resolver.libraries.canonical(module) if module else ""
         if isinstance(statement, ast.Import) and not alias.asname:
             return self._moved_module(binding, new)
         uses, local = self.uses(binding), binding.name

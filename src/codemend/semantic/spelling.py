@@ -52,7 +52,18 @@ class Speller:
         if usable:
             best = max(usable, key=lambda binding: len(binding.imported or ""))
             return Spelling(best.name + path.removeprefix(best.imported or ""))
-        return self._import(path, module, place, visible, beside)
+        return self._import(path, self._importable(module, visible), place, visible, beside)
+
+    def _importable(self, module: str, visible: list[Binding]) -> str:
+        """A module that is its parent's attribute may be no more than that, so the parent is what gets imported."""
+        imported = {(binding.imported or "").rpartition(".")[0] for binding in visible}
+        libraries = self._resolver.libraries
+        while module not in imported and module not in libraries.nicknames and "." in module:
+            entry = libraries.find(module)
+            if not (entry and entry.attached) and libraries.canonical(module) == module:
+                break
+            module = module.rpartition(".")[0]
+        return module
 
     def is_builtin(self, name: str, place: Place) -> bool:
         """Whether a builtin's name still means the builtin here."""
