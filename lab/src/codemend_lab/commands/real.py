@@ -10,7 +10,7 @@ from codemend_lab.real import trial
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("names", nargs="*", help="projects, or the groups `tuned` and `fresh` (default: all)")
+    parser.add_argument("names", nargs="*", help="projects (default: all)")
     parser.add_argument("--work", type=Path, default=default_cache() / "real", help="for environments and tests")
     parser.add_argument("--fix", choices=["safe", "unsafe"], help="also fix, and run the tests again")
     parser.add_argument("--verbose", action="store_true", help="list each miss")
@@ -20,7 +20,7 @@ def run(args: argparse.Namespace) -> int:
     setting, broken = trial.read_setting(), False
     python = Executor(args.work).interpreter(Environment("real", setting.python, tuple(setting.packages)))
     for project in setting.projects:
-        if args.names and not {project.name, project.group} & set(args.names):
+        if args.names and project.name not in args.names:
             continue
         root = trial.unpack(Index().pinned(project.name, project.sdist, project.sha256), args.work / project.name)
         before = trial.run_tests(project, python, root, args.work)

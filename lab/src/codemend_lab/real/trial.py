@@ -29,8 +29,6 @@ Statement = tuple[str, int]
 @dataclass(frozen=True)
 class Project:
     name: str
-    group: str
-    """`tuned` if its misses were used to improve codemend, else `fresh`."""
     sdist: str
     sha256: str
     pytest: Sequence[str]
