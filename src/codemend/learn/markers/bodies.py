@@ -227,21 +227,16 @@ class Bodies:
         # tests a default speaks only of itself.
         lazy = all(isinstance(one, ast.Assign) or "__init__" in ast.unparse(one) for one in code_of(function.node))
 
-        def announced(one: Marker) -> bool:
-            return bool(subject and one.what is What.DEFAULT and subject.defaults.get(one.parameter or "") == "warn")
+        def counts(one: Marker) -> bool:
+            is_default = one.what is What.DEFAULT
+            announced = is_default and subject and subject.defaults.get(one.parameter or "") == "warn"
+            return bool(announced or _is_named(one)) and (lazy or not (is_default or one.value == "None"))
 
         entries = dict.fromkeys(path.rpartition(".")[2] for path in chain if is_public(path))
         carriers, run.carriers = run.carriers, run.carriers | dict.fromkeys(followed)
         for name in list(entries)[:_MAX_ENTRIES]:
             outcome = self._enter(Instance(cls, True, dict(stored)), name)
-            markers = Verdicts(run, subject, outcome).markers() if subject else ()
-            yield from (
-                one
-                for one in markers
-                if one.parameter
-                and (_is_named(one) or announced(one))
-                and (lazy or (one.what is not What.DEFAULT and one.value != "None"))
-            )
+            yield from filter(counts, Verdicts(run, subject, outcome).markers() if subject else ())
         run.carriers = carriers
 
     def _may_matter(self, method: str) -> bool:
@@ -291,9 +286,9 @@ def _passed_on(function: Closure, outcome: Outcome) -> set[str] | None:
     for alarm in outcome.alarms:
         try:
             certain, possible = alarm.condition.certainly(), alarm.condition.possibly()
+            message = message_of(alarm)
         except (Exhausted, RecursionError):
             continue
-        message = message_of(alarm)
         worded_by_caller = not HOLE.sub("", message).strip() and any(HOLE.findall(message))
         if not alarm.borrowed and (HELPER.search(function.name) or worded_by_caller or certain is TRUE):
             return None

@@ -1,5 +1,6 @@
 """From the warnings that a callable can reach to the markers that they amount to."""
 
+import contextlib
 import dataclasses
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -87,21 +88,27 @@ class Verdicts:
         self._solver = Solver(run.modules, subject.defaults, subject.parameters.required)
 
     def markers(self) -> Iterator[Marker]:
-        found = {id(alarm): self._readings(alarm, []) for alarm in self._alarms}
-        known = dict.fromkeys(reading for readings in found.values() for reading in readings)
-        conditional = [alarm.condition for alarm in self._alarms if found[id(alarm)] != [()] and not alarm.borrowed]
-        passed = [reading for reading in known if len(reading) == 1 and reading[0].case is OTHER]
-        for alarm in sorted(self._alarms, key=lambda alarm: not found[id(alarm)]):
-            readings = found[id(alarm)] or self._stated(alarm) or self._past_shortcuts(alarm)
-            if not readings and len(conditional) > 1:
-                # Two branches may word the same deprecation differently.
-                readings = [one for one in self._readings(alarm, conditional) if self._is_named(alarm, one)]
-            if not readings and alarm.condition.weight < _MAX_WEIGHT:
-                readings = [one for one in passed if self._solver.needs(alarm.condition, one[0].parameter, OTHER)]
-            made = [one for reading in readings if (one := self._marker(alarm, reading))]
-            made = made or self._bare(alarm)
-            if made or not alarm.borrowed:
-                yield from made or [marker(self._run, alarm, What.BEHAVIOUR, self._subject.path, self._subject.place)]
+        direct = {id(alarm): self._readings(alarm, []) for alarm in self._alarms}
+        known = list(dict.fromkeys(reading for readings in direct.values() for reading in readings))
+        conditional = [alarm.condition for alarm in self._alarms if direct[id(alarm)] != [()] and not alarm.borrowed]
+        for alarm in sorted(self._alarms, key=lambda alarm: not direct[id(alarm)]):
+            with contextlib.suppress(Exhausted, RecursionError):
+                readings = direct[id(alarm)] or self._indirect(alarm, known, conditional)
+                made = [one for reading in readings if (one := self._marker(alarm, reading))] or self._bare(alarm)
+                if not made and not alarm.borrowed:
+                    made = [marker(self._run, alarm, What.BEHAVIOUR, self._subject.path, self._subject.place)]
+                yield from made
+
+    def _indirect(self, alarm: Alarm, known: list[Reading], conditional: list[Formula]) -> list[Reading]:
+        """Read an alarm whose condition is partly hidden, by its message or by the function's other alarms."""
+        readings = self._stated(alarm) or self._past_shortcuts(alarm)
+        if not readings and len(conditional) > 1:
+            # Two branches may word the same deprecation differently.
+            readings = [one for one in self._readings(alarm, conditional) if self._is_named(alarm, one)]
+        if not readings and alarm.condition.weight < _MAX_WEIGHT:
+            passed = [one for one in known if len(one) == 1 and one[0].case is OTHER]
+            readings = [one for one in passed if self._solver.needs(alarm.condition, one[0].parameter, OTHER)]
+        return readings
 
     def _readings(self, alarm: Alarm, alike: list[Formula]) -> list[Reading]:
         try:
@@ -138,12 +145,9 @@ class Verdicts:
     def _past_shortcuts(self, alarm: Alarm) -> list[Reading]:
         """Overlook early returns, such as one for empty input, if the message plainly names what is passed."""
         guards = [guard for guard in alarm.guards if guard]
-        if alarm.borrowed or len(guards) < len(alarm.guards):
+        if alarm.borrowed or len(guards) < len(alarm.guards) or alarm.condition.weight > _MAX_WEIGHT:
             return []
-        if (
-            any(atom.test is Test.OPAQUE for guard in guards for atom in guard.atoms())
-            or alarm.condition.weight > _MAX_WEIGHT
-        ):
+        if any(atom.test is Test.OPAQUE for guard in guards for atom in guard.atoms()):
             return []
         readings = self._readings(dataclasses.replace(alarm, condition=alarm.condition.possibly()), [])
         terms = [one[0] for one in readings if len(one) == 1 and self._is_named(alarm, one)]
@@ -169,9 +173,8 @@ class Verdicts:
         return [dataclasses.replace(found, parameter=own.star, uses=(use,))]
 
     def _passing(self, name: str) -> Term:
-        return (
-            Term(name, OTHER, "not None", (None,)) if self._subject.defaults.get(name, 0) is None else Term(name, OTHER)
-        )
+        is_blank = self._subject.defaults.get(name, MISSING) is None
+        return Term(name, OTHER, "not None", (None,)) if is_blank else Term(name, OTHER)
 
     def _message(self, alarm: Alarm, reading: Reading) -> str:
         def settle(formula: Formula) -> Formula:
@@ -194,11 +197,10 @@ class Verdicts:
             return None
         if not reading:
             # A function that words its warning from its arguments is a helper, and not itself deprecated.
-            helper = any(HOLE.findall(message)) and not wording.mentions(message, subject.name)
-            proved = self._prove(alarm, ()) if self._prove and not helper and wording.retires(message) else ()
-            return (
-                None if helper else dataclasses.replace(found, uses=covering(proved, whole(subject.path, subject.what)))
-            )
+            if any(HOLE.findall(message)) and not wording.mentions(message, subject.name):
+                return None
+            proved = self._prove(alarm, ()) if self._prove and wording.retires(message) else ()
+            return dataclasses.replace(found, uses=covering(proved, whole(subject.path, subject.what)))
         if wording.states_object(message, subject.name) and not any(wording.mentions(message, word) for word in words):
             return None
         if subject.what not in (What.FUNCTION, What.METHOD, What.CLASS):

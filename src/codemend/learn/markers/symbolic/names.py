@@ -66,7 +66,8 @@ class Names(Statements):
         importing, self._importing = self._importing, importing
         try:
             value, complete = action(), True
-        except (Exhausted, RecursionError):
+        except (Exhausted, RecursionError, TypeError, ValueError):
+            # Python's own operations work on the library's constants, and fail where its code would.
             value, complete = Unknown(), False
         outcome = Outcome(value, self.alarms, self.raised, self.effects, self.path, complete)
         self.path, self.raised, self.effects, self.steps, self.frames, self.silenced, self.alarms = saved
