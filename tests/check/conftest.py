@@ -59,7 +59,7 @@ API = {
     ".Table.agg": method("func="),
     ".Table.put": method("key, value"),
     ".Table.applymap": method("func"),
-    ".Table.week": Entry(Kind.VALUE),
+    ".Table.week": Entry(Kind.VALUE, removed="2.0"),
     ".Table.title": Entry(Kind.VALUE),
     ".Table.__getitem__": method("key", "Self | Any", ({"key": "str"}, "acme.Column"), ({"key": "list"}, "Self")),
     ".Table.__getattr__": method("name", "acme.Column | Any"),

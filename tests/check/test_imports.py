@@ -18,6 +18,29 @@ import pytest
         ("from acme import unicode  # why\nunicode(x)\n", "# why\nstr(x)\n"),
         ("def f():\n    from acme import float\n", "def f():\n    pass\n"),
         ("from acme import product\nclass A:\n    product = 1\n", "from acme import prod\nclass A:\n    product = 1\n"),
+        ("from acme import product  # noqa: F401\n", "from acme import prod as product  # noqa: F401\n"),
+        ("from acme import dead  # noqa\n", "from acme import dead  # noqa\n"),
+        (
+            "from acme import product\neval('2 * product(x)')\n",
+            "from acme import prod as product\neval('2 * product(x)')\n",
+        ),
+        (
+            "def f():\n    global product\n    from acme import product\nproduct(x)\n",
+            "def f():\n    global product\n    from acme import prod as product\nproduct(x)\n",
+        ),
+        (
+            "from acme import product\nfrom x import *\nproduct\n",
+            "from acme import prod as product\nfrom x import *\nproduct\n",
+        ),
+        (
+            "import acme\ndef f():\n    acme.math.pi\n    import math\n",
+            "import acme\nimport math as math_module\ndef f():\n    math_module.pi\n    import math\n",
+        ),
+        ("import acme\na = acme\na.product\n", "import acme\na = acme\na.prod\n"),
+        (
+            "import pytest\nacme = pytest.importorskip('acme')\nacme.product\n",
+            "import pytest\nacme = pytest.importorskip('acme')\nacme.prod\n",
+        ),
         ("from acme import math\nmath.pi\n", "import math\nmath.pi\n"),
         ("from acme import NINF\nx = NINF\n", "from acme import inf\nx = -inf\n"),
         ("from acme import dead, mean\n", "from acme import mean\n"),
@@ -88,6 +111,13 @@ def test_name_that_another_module_imports_stays(mend):
     others = {"user.py": "from main import product"}
     mend.rewrites("from acme import product\nproduct\n", "from acme import prod as product\nproduct\n", others=others)
     mend.ignores("from user import product\nproduct(x)\n", others={"user.py": "from acme import product"})
+
+
+def test_star_imports_do_not_capture_a_new_name(mend):
+    others = {"user.py": "prod = 1\nfrom main import *"}
+    mend.rewrites("from acme import product\nproduct\n", "from acme import prod as product\nproduct\n", others=others)
+    code, others = "import acme\n{}from mine import *\n{}(x)\n", {"mine.py": "def float(x): pass"}
+    mend.rewrites(code.format("", "acme.float"), code.format("import builtins\n", "builtins.float"), others=others)
 
 
 def test_suppressed_use_keeps_its_import(mend):

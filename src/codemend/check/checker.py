@@ -45,7 +45,7 @@ class Checker:
 
     def check(self, source: Source) -> list[Finding]:
         """Return the findings in the order of the text. Raise SourceError if the source cannot be parsed."""
-        words = Words(source.text, self._index.signs)
+        words = Words(source, self._index.signs)
         triggers = self._index.triggers(words, self._used)
         at = self._index.gates_at
         offsets = ((w, offset) for w, lead in triggers.by_word.items() for offset in words.offsets(w, lead.gates, at))

@@ -63,8 +63,8 @@ def doubts(resolver: Resolver, found: Match, pieces: list[Piece]) -> Iterator[st
     if any(argument.unpacked for argument in found.rest) and not _only_renames(found, template):
         yield "the call passes further arguments through * or **"
     if isinstance(getattr(found.site.node, "ctx", None), ast.Store | ast.Del) and found.pattern.form is Form.NAME:
-        if not dotted(template):  # type: ignore[arg-type]
-            raise NoFix("the replacement cannot be assigned to")
+        if isinstance(found.site.above, ast.Delete) or not dotted(template):  # type: ignore[arg-type]
+            raise NoFix("the replacement cannot be assigned to, or deleted, in its place")
         yield "the attribute is assigned here, not read"
     for target in getattr(template, "targets", ()) if found.pattern.form is Form.CALL else ():
         variable = found.variables.get(dotted(target) or "")

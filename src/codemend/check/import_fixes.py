@@ -5,16 +5,19 @@ import re
 
 from codemend.catalog.api import Kind
 from codemend.catalog.typetext import dotted
-from codemend.check.layout import name_span
+from codemend.check.layout import STRING_OR_COMMENT, name_span
 from codemend.check.uses import NoFix
 from codemend.semantic import imports
 from codemend.semantic.flow import lookup
 from codemend.semantic.names import BUILTINS
 from codemend.semantic.resolver import Resolver
 from codemend.semantic.scopes import Binding
-from codemend.semantic.sites import Site, in_f_string, lines_with, sites_on
+from codemend.semantic.sites import Site, in_f_string, lines_with, sites_on, words_in
 from codemend.semantic.spelling import Speller
 from codemend.source.edits import Edit
+
+_READS_NAMES = re.compile(r"(?:eval|exec|query|locals|globals|vars)\(")
+_SEEMS_UNUSED = re.compile(r"[^\r\n]*#[^\r\n]*(?i:noqa(?!:)|F401|unused-import)")
 
 
 class ImportFixes:
@@ -54,7 +57,7 @@ class ImportFixes:
         uses, local = self.uses(binding), binding.name
         rename = may_rename and not alias.asname and name != local and self._can_rename(binding, uses)
         present = rename and all(self._means(name, new, site) for site in uses) and (uses or name in BUILTINS)
-        if rename and (present or self._speller.is_free(name)):
+        if rename and (present or (self._speller.is_free(name) and not self._module.scope.index.stars)):
             local = name
         edits = [Edit(*name_span(source, site.node), local) for site in uses if local != binding.name]
         if present or (new == local and new in BUILTINS and not self._is_needed_by_name(binding)):
@@ -125,10 +128,23 @@ class ImportFixes:
         reads = all(isinstance(getattr(site.node, "ctx", None), ast.Load) for site in uses)
         return alone and reads and not self._is_needed_by_name(binding)
 
+    def _is_marked_as_exported(self, binding: Binding) -> bool:
+        """Whether the import is `x as x`, or a linter is told that it only seems unused."""
+        alias, statement, source = binding.node, binding.place.statement, self._source
+        assert isinstance(alias, ast.alias) and statement
+        starts = (source.line_starts[line - 1] for line in (statement.lineno, alias.lineno))
+        is_silenced = any(_SEEMS_UNUSED.match(source.text, start) for start in starts)
+        return alias.asname == alias.name or (is_silenced and not self.uses(binding))
+
     def _is_needed_by_name(self, binding: Binding) -> bool:
         """Whether a string, such as one in `__all__`, or another module may refer to an imported name."""
         name, source, project = binding.name, self._source, self._resolver.project
         if re.search(rf"""['"](\w+\[)?{name}['".\[\]]|>>> .*\b{name}\b""", source.text):
+            return True
+        if name in binding.place.scope.index.shared or self._is_marked_as_exported(binding):
+            return True
+        strings = (found[0] for found in STRING_OR_COMMENT.finditer(source.text) if not found[1])
+        if _READS_NAMES.search(source.text) and any(name in words_in(string) for string in strings):
             return True
         if binding.place.scope.is_deferred:
             return False

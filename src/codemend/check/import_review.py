@@ -142,6 +142,13 @@ class ImportReview:
             # A use that has a rewrite of its own, or must stay as it is, needs the old name until it is dealt with.
             plain = all(site.node in reported and reported[site.node].rule is rule for site in uses)
             is_module = self._resolver.libraries.kind(rule.subject) is Kind.MODULE
+            has_own_fixes = uses and all(site.above in reported and reported[site.above].rule.new for site in uses)
+            if (
+                is_module
+                and has_own_fixes
+                and not any(reported[site.above].rule is rule for site in uses if site.above)
+            ):
+                return self._without_import(group)
             if new and not new.startswith("self.") and (plain or is_module or isinstance(first.site.node, ast.Import)):
                 edits = self._moved(group, new, uses, plain)
             else:
@@ -166,7 +173,7 @@ class ImportReview:
             raise NoFix("the import may be a test of whether the module is there")
         kind = self._resolver.libraries.kind(unused.binding.imported or "")
         is_module = kind is Kind.MODULE or isinstance(first.site.node, ast.Import)
-        has_effects = is_module and first.active.library != "python"
+        has_effects = is_module and first.active.library != "python" and not first.active.rule.proof
         return fixes.unused(unused.binding), ("importing the module may have effects",) * has_effects
 
     def _moved(self, group: list[_Imported], new: str, uses: list[Site], plain: bool) -> tuple[Edit, ...]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from codemend.source.text import Source
 
 _PUNCTUATION = re.compile(r"#[^\r\n]*|[(),]")
-_STRING_OR_COMMENT = re.compile(
+STRING_OR_COMMENT = re.compile(
     r"""(#[^\r\n]*)|\"\"\"(?:\\.|.)*?\"\"\"|'''(?:\\.|.)*?'''|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""", re.DOTALL
 )
 _EQUALS = re.compile(r"\w+(?:\s|\\|#[^\r\n]*)*=(?:\s|\\|#[^\r\n]*)*")
@@ -89,7 +89,7 @@ def level_needed(parent: ast.AST | None, child: ast.AST) -> int:
 
 
 def comments(text: str) -> list[str]:
-    return sorted(found.rstrip() for found in _STRING_OR_COMMENT.findall(text) if found) if "#" in text else []
+    return sorted(found.rstrip() for found in STRING_OR_COMMENT.findall(text) if found) if "#" in text else []
 
 
 def call_layout(source: Source, call: ast.Call) -> CallLayout | None:

@@ -17,7 +17,7 @@ from codemend.semantic.resolver import Resolver
 from codemend.semantic.scopes import How
 from codemend.semantic.sites import Site
 from codemend.semantic.usage import is_distinctive
-from codemend.semantic.values import Defined, Display, Evidence, Foreign, Instance, Object, Option, Symbol, Type
+from codemend.semantic.values import NONE, Defined, Display, Evidence, Foreign, Instance, Object, Option, Symbol, Type
 
 MOST_FILES = 40
 _MUTATORS = {"append", "extend", "insert", "add", "update", "remove", "discard", "clear", "sort", "reverse"}
@@ -119,7 +119,9 @@ class Referents:
         rules = self.rules_for(path)
         if not rules and self._libraries.kind(owner) is Kind.VALUE:
             return None
-        return Referent(path, rules, receiver.basis, unbound=self._libraries.kind(path) is Kind.METHOD)
+        is_alone = all(isinstance(option, Symbol) or option == NONE for option in receiver.options)
+        evidence = receiver.basis if is_alone else max(receiver.basis, Evidence.INFERENCE)
+        return Referent(path, rules, evidence, unbound=self._libraries.kind(path) is Kind.METHOD)
 
     def _of_value(self, option: Option, site: Site, evidence: Evidence, candidates: list[Active]) -> list[Referent]:
         assert isinstance(site.node, ast.Attribute)
@@ -128,6 +130,8 @@ class Referents:
             case Instance(cls) | Display(cls) if cls in BUILTIN_CLASSES:
                 is_rival = hasattr(BUILTIN_CLASSES[cls], name) and not _cannot_be_builtin(site)
                 return [Referent("", [])] * is_rival
+            case Instance(cls) if self._may_be_made_up(cls, site):
+                return [Referent("", [])]
             case Instance(cls):
                 return self._of_member(cls, name, evidence, candidates)
             case Object() if name == "__init__":
@@ -147,6 +151,14 @@ class Referents:
                 exported = members.attribute(self._resolver, Type((option,)), name)
                 return [r for part in exported.options if (r := self._named(part, exported, True))]
         return []
+
+    def _may_be_made_up(self, cls: str, site: Site) -> bool:
+        """Whether an attribute that the class no longer has is one of the file's own, as a frame's column is."""
+        name, text = getattr(site.node, "attr", ""), self._resolver.module.source.text
+        entry, span = self._libraries.find(f"{cls}.{name}"), self._libraries.span(cls)
+        is_gone = entry is None or (span is not None and not entry.exists(span.target))
+        is_dynamic = is_gone and not _call_of(site) and self._libraries.has(cls, "__getattr__")
+        return is_dynamic and (f"'{name}'" in text or f'"{name}"' in text)
 
     def _of_member(self, cls: str, name: str, evidence: Evidence, candidates: list[Active]) -> list[Referent]:
         path = f"{cls}.{name}"
@@ -228,10 +240,10 @@ def _is_builtin_mutation(site: Site) -> bool:
 
 
 def _is_surely_typed(site: Site) -> bool:
-    """Whether the receiver is a variable that a call or an annotation gave its value, which is quick to follow."""
+    """Whether the receiver is a call, or a variable that a call or an annotation gave its value."""
     receiver = getattr(site.node, "value", None)
     if not isinstance(receiver, ast.Name):
-        return False
+        return isinstance(receiver, ast.Call)
     found = lookup(receiver.id, site.place)
     return all(b and (isinstance(b.node, ast.Call) or getattr(b.node, "annotation", None)) for b in found)
 

@@ -1,6 +1,7 @@
 """Going through one file: each site of a rule's word is resolved, matched, excused or reported."""
 
 import ast
+import re
 
 from codemend.catalog.api import Kind
 from codemend.catalog.pattern import Form, parse_pattern
@@ -20,6 +21,7 @@ from codemend.semantic.resolver import Resolver
 from codemend.semantic.sites import Site, in_f_string, lines_with, sites_on
 from codemend.semantic.values import Symbol
 
+_SETATTR = re.compile(r"""setattr\([\w.]+, *['"](\w+)""")
 _KINDS = frozenset([ast.Attribute, ast.Name, ast.Import, ast.ImportFrom])
 
 
@@ -32,6 +34,7 @@ class Review:
         self._reporter = Reporter(resolver, suppressions)
         self._imports = ImportReview(resolver, self._referents, self._reporter)
         self._patched: set[str] = set()
+        self._sets_by_name = set(_SETATTR.findall(self._module.source.text))
 
     def findings(self, triggers: Triggers, hits: set[tuple[str, int]], *, everywhere: bool) -> list[Finding]:
         """`hits` are the words that pass their gates in the text, with their lines."""
@@ -94,6 +97,8 @@ class Review:
             on_library = any(kind in (Kind.MODULE, None) or (kind is Kind.CLASS and is_method) for kind in kinds)
             if on_library and not any(parse_pattern(a.rule.old).form is Form.ASSIGNMENT for a in referent.rules):
                 self._patched.add(libraries.canonical(referent.path))
+        if getattr(node, "attr", None) in self._sets_by_name:
+            return self._resolver.libraries.kind(referent.path.rpartition(".")[0]) is Kind.MODULE
         return bool(self._patched) and self._resolver.libraries.canonical(referent.path) in self._patched
 
     def _leads_on(self, site: Site, referent: Referent) -> bool:

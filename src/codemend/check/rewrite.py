@@ -60,6 +60,10 @@ class Rewrite:
         pieces = self._render(template)
         if level(template) < level_needed(found.whole.above, whole) and not self._is_bracketed(whole):
             pieces = ["(", *pieces, ")"]
+        if isinstance(found.whole.above, ast.pattern) and not re.fullmatch(
+            r"\w+(\.\w+)+", text_of(source.text, pieces)
+        ):
+            raise NoFix("in a `case` pattern, only a dotted name is a value")
         self.pieces = pieces
         edits = edits_for(source.text, Span(*source.span(whole)), pieces, statement=isinstance(template, ast.Assign))
         self._check_f_string(edits)
@@ -124,12 +128,18 @@ class Rewrite:
                 assert isinstance(site, ast.expr)
                 return [Span(*self._source.span(site))]
             case ast.Attribute(ast.Name("self"), name) if isinstance(site, ast.Attribute):
-                return [Span(self._source.span(site)[0], name_span(self._source, site).start), name]
+                return [self._up_to_name(), name]
             case ast.Name() | ast.Attribute() if (path := dotted(node)) and not self._is_variable(path):
                 return self._name(path)
             case ast.Call() if self._layout:
                 return self._call(node)
         return None
+
+    def _up_to_name(self) -> Span:
+        """Return the text of the old attribute before its name: the receiver, the dot and their layout."""
+        site = self._found.site.node
+        assert isinstance(site, ast.Attribute)
+        return Span(self._source.span(site)[0], name_span(self._source, site).start)
 
     def _is_variable(self, path: str) -> bool:
         return path.partition(".")[0] in self._found.pattern.variables | {"self"}
@@ -163,6 +173,8 @@ class Rewrite:
                 case [Symbol(prefix)] if path.startswith(f"{prefix}.") or path == prefix:
                     loaded = any(self._speller.is_loaded(module, known) for known in (prefix, found.referent.path))
                     if loaded and libraries.kind(prefix) is not Kind.VALUE:
+                        if getattr(found.site.node, "value", None) is node and path != prefix:
+                            return [self._up_to_name(), path.removeprefix(f"{prefix}.")]
                         return [Span(*self._source.span(node)), path.removeprefix(prefix)]
         spelling = self._speller.spell(path, found.site.place, loaded=found.referent.path, beside=self._old_import())
         if spelling is None:

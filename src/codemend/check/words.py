@@ -7,6 +7,7 @@ from functools import cached_property
 from codemend.catalog.pattern import Form
 from codemend.check.gates import Gate, by_keyword
 from codemend.semantic.sites import words_in
+from codemend.source.text import Source
 
 _ATTRIBUTE = re.compile(r"\.[\s\\]*([^\W\d]\w*)")
 _IMPORTED = re.compile(r"import(?:[\s\\]*\((?:#[^\n]*|[^)#]+)*+\)|[ \t*\\](?:\\\r?\n|[^\n;#\\]+)*+)")
@@ -26,6 +27,12 @@ GatesAt = Callable[[str], list[Gate] | None]
 """Gives the gates of a dotted name, or None if the name leads through a value, whose type is not known here."""
 
 
+def _assigned_to(text: str, name: str) -> Iterator[str]:
+    """Yield each variable that a line sets to just this name."""
+    for found in re.finditer(rf" = {name}[ \t]*[\r\n#;]", text) if f" = {name}" in text else ():
+        yield from re.findall(r"\w+", text[max(found.start() - 60, 0) : found.start()])[-1:]
+
+
 class _Substrings(dict[str, bool]):
     def __init__(self, text: str) -> None:
         self._text = text
@@ -40,8 +47,9 @@ class Words:
     `signs` gives the module with a pack that a word stands for: its name, or its usual nickname.
     """
 
-    def __init__(self, text: str, signs: Mapping[str, str]) -> None:
-        self.text, self._signs = text, signs
+    def __init__(self, source: Source, signs: Mapping[str, str]) -> None:
+        self.text = text = source.text
+        self._signs = signs
         self.has = _Substrings(text).__getitem__
         self.attributes = set(_ATTRIBUTE.findall(text))
         self.bare: set[str] = set()
@@ -49,8 +57,16 @@ class Words:
         self._paths: dict[str, set[str]] = {}
         self._imports: list[tuple[int, int, set[str]]] = []
         self._stars: set[str] = set()
+        self._modules_by_alias: set[str] = set()
         for found in _IMPORTED.finditer(text):
             self._read_import(found)
+        # A notebook's magics and calls such as `importorskip` bind a module too, as does `np = numpy`.
+        is_dynamic = source.cells or self.has("importorskip(") or self.has("import_module(")
+        aliases = (found for name in self._paths.keys() & signs.keys() for found in _assigned_to(text, name))
+        for name in (signs.keys() & words_in(text) if is_dynamic else set()).union(aliases) - self._paths.keys():
+            self.bare.add(name)
+            self._paths[name] = {f".{name}"}
+            self._modules_by_alias.add(name)
         if self._stars:
             self.bare |= words_in(text)
         self.modules = {signs[word] for word in signs.keys() & self.bare}
@@ -118,7 +134,7 @@ class Words:
         if not chain:
             return found + [gate for gate in gates if gate.root == "builtins" or gate.form is Form.ASSIGNMENT]
         # A module of the project may hand a library on, under its name or nickname.
-        handed_on = starts and not self._signs.keys().isdisjoint(chain.split("."))
+        handed_on = root in self._modules_by_alias or (starts and not self._signs.keys().isdisjoint(chain.split(".")))
         return gates if handed_on else found + of_members
 
     def _is_used_so(self, start: int, end: int, chain: str, gates: list[Gate]) -> bool:

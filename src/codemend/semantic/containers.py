@@ -181,6 +181,8 @@ def result_of_builtin(resolver: Resolver, path: str, call: ast.Call, place: Plac
     match name, call.args:
         case "copy.copy" | "copy.deepcopy", [value, *_]:
             return resolver.type_of(value, place)
+        case "importlib.import_module" | "pytest.importorskip", [ast.Constant(str() as module), *_]:
+            return just(Symbol(module))
         case "typing.cast", [annotation, _]:
             return hints.instance_of(resolver, annotation, place)
         case "itertools.chain" | "itertools.cycle", [_, *_]:

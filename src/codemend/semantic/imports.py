@@ -63,15 +63,13 @@ def insert_at_top(module: Module, user: ast.stmt, line: str) -> Edit:
 
 
 def extend(source: Source, statement: ast.ImportFrom, name: str) -> Edit:
-    """Add a name to a `from` import. It rewrites the last name, so that it cannot meet that name's removal."""
-    last = statement.names[-1]
-    start, end = source.span(last)
-    indent = source.text[source.line_starts[last.lineno - 1] : start]
-    if indent.strip() or last.lineno == statement.lineno:
-        return Edit(start, end, f"{source.text[start:end]}, {name}", shared=True)
-    if "\\" in source.text[source.span(statement)[0] : start]:
-        return Edit(start, end, f"{source.text[start:end]}, {name}", shared=True)
-    return Edit(start, end, f"{name},{_newline(source, end)}{indent}{source.text[start:end]}", shared=True)
+    """Add a name to a `from` import. It rewrites all the names, so that any other change to them waits."""
+    text, last = source.text, statement.names[-1]
+    first, (start, end) = source.span(statement.names[0])[0], source.span(last)
+    indent = text[source.line_starts[last.lineno - 1] : start]
+    if indent.strip() or last.lineno == statement.lineno or "\\" in text[source.span(statement)[0] : start]:
+        return Edit(first, end, f"{text[first:end]}, {name}", shared=True)
+    return Edit(first, end, f"{text[first:start]}{name},{_newline(source, end)}{indent}{text[start:end]}", shared=True)
 
 
 def remove(place: Place, alias: ast.alias) -> Edit:

@@ -73,7 +73,9 @@ def _from_stars(resolver: Resolver, name: str, module: Module) -> Type:
         elif not resolver.libraries.find(origin):
             # A later import that we cannot see into might provide the name instead.
             evidence = Evidence.INFERENCE
-    return UNKNOWN
+    # A notebook's magics, such as `%pylab` and `%run`, import under the usual nicknames.
+    meant = [path for path, nickname in resolver.libraries.nicknames.items() if nickname == name]
+    return just(Symbol(meant[0])).resting_on(Evidence.NAME) if meant and module.source.cells else UNKNOWN
 
 
 def exported(resolver: Resolver, module: Module, name: str) -> Type:

@@ -1,6 +1,7 @@
 """How to write a dotted name at a place: with the imports that are there, else with a new one."""
 
 import ast
+import builtins
 import keyword
 import re
 import sys
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from codemend.catalog.api import Kind
 from codemend.semantic import imports
 from codemend.semantic.flow import lookup
-from codemend.semantic.names import BUILTINS, is_local
+from codemend.semantic.names import BUILTINS, exported, is_local
 from codemend.semantic.resolver import Resolver
 from codemend.semantic.scopes import TRIES, Binding, How, Module, Place, Scope
 from codemend.semantic.sites import lines_with, sites_on
@@ -68,9 +69,17 @@ class Speller:
     def is_builtin(self, name: str, place: Place) -> bool:
         """Whether a builtin's name still means the builtin here."""
         stars = self._module.scope.index.stars
-        providers = [f"{(star.imported or '').removesuffix('.*')}.{name}" for star in stars]
-        hidden = any(self._resolver.libraries.kind(path) is Kind.FUNCTION for path in providers)
-        return lookup(name, place) == [None] and not hidden
+        return lookup(name, place) == [None] and not any(self._may_provide(star, name) for star in stars)
+
+    def _may_provide(self, star: Binding, name: str) -> bool:
+        """Whether `from module import *` may give a builtin's name another meaning."""
+        origin, libraries = (star.imported or "").removesuffix("*").removesuffix(".") or ".", self._resolver.libraries
+        if module := self._resolver.project.imported(origin, self._module):
+            return bool(exported(self._resolver, module, name).options) or bool(module.scope.index.stars)
+        if libraries.find(origin):
+            return libraries.kind(f"{origin}.{name}") is Kind.FUNCTION
+        # Libraries replace functions such as `sum` and `all`, but hardly the builtin classes.
+        return not isinstance(getattr(builtins, name), type)
 
     def module_of(self, path: str) -> str:
         """Return the longest start of a path that can be imported."""
@@ -94,21 +103,31 @@ class Speller:
         if name not in self._free:
             sites = sites_on(self._module, lines_with(self._module.source, [name]), _NAMING)
             taken = name in BUILTINS or keyword.iskeyword(name) or any(name in _names(site.node) for site in sites)
-            self._free[name] = not taken
+            self._free[name] = not taken and not self._would_leak(name)
         return self._free[name]
+
+    def _would_leak(self, name: str) -> bool:
+        """Whether another module that has this name takes all of this one's with `import *`."""
+        project, path = self._resolver.project, self._module.source.path
+        if "__all__" in self._module.scope.index.bindings or name in self._resolver.libraries.nicknames.values():
+            return False
+        star = re.compile(rf"{re.escape(path.parent.name if path.stem == '__init__' else path.stem)} +import +\*")
+        others = filter(None, map(project.files.read, project.others_mentioning(name, self._module)))
+        return name not in sys.stdlib_module_names and any(star.search(other.text) for other in others)
 
     def _can_bind(self, name: str, path: str, place: Place) -> bool:
         """Whether an import may give a name this meaning in the scopes around a place, changing no other's."""
         current: Place | None = place
         while current:
-            if any(binding.imported != path for binding in current.scope.index.bindings.get(name, ())):
+            # A function's own import of the name has not run yet, or it would have served.
+            bindings = current.scope.index.bindings.get(name, ())
+            if any(binding.imported != path or current.scope.is_deferred for binding in bindings):
                 return False
             current = current.scope.outer
         # A name that the module does not bind may still come from a star import, `global` or a notebook's magic.
         known = any(lookup(name, place)) or not (self._module.scope.index.stars or self._module.source.cells)
-        return self.is_free(name) or (
-            known and name not in BUILTINS and f"global {name}" not in self._module.source.text
-        )
+        is_ours = known and name not in BUILTINS and f"global {name}" not in self._module.source.text
+        return self.is_free(name) or (is_ours and not self._would_leak(name))
 
     def _visible(self, place: Place, library: str | None) -> list[Binding]:
         """Return the imports that are sure to have run, and to be what their name means here.

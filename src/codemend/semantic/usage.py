@@ -12,7 +12,7 @@ from codemend.semantic.values import Evidence, Foreign, Instance, Type
 
 ENOUGH = 2.0
 """Points for a guess. A conventional name gives 2, a compound attribute 1, a plain one or the import half."""
-ENOUGH_IF_FOREIGN = 3.5
+ENOUGH_IF_FOREIGN = 4.5
 """Other libraries have their own frames and arrays, which people give the same names."""
 
 _ATTRIBUTE = re.compile(r"[^\W\d]\w*")
