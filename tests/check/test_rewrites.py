@@ -123,6 +123,7 @@ def test_leaves_alone(mend, code):
         ("def f(x: acme.Table): x.tidy(inplace=True)", "others who hold it"),
         ("match x:\n  case acme.float: pass", "pattern"),
         ("del acme.product", "deleted"),
+        ("class T(acme.Table):\n  def f(self): return super().append(t)", "super()"),
         ("t.week = 1", "assigned"),
         ("acme.legacy.odd(x)", "has no `odd`"),
         ("class T(acme.Table):\n  def items(self): return self.iteritems()", "its own `items`"),
@@ -143,6 +144,8 @@ def test_reports_without_a_fix(mend, code, why):
         ("x = t.append(u, **more)", "further arguments"),
         ("with pytest.warns(Warning):\n  acme.product(x)", "expects a warning"),
         ("class A: pass\ndef f():\n  global acme\n  acme = A()\nacme.product", "other types"),
+        ("with Case().assertRaises(AttributeError):\n  acme.product", "expects"),
+        ("with mock.patch('acme.product'):\n  acme.product(x)", "patches"),
         ("t.a.iteritems()", "other types"),
     ],
 )

@@ -1,6 +1,7 @@
 """Whether a fix is safe. Each doubt is a reason that the user can read."""
 
 import ast
+import re
 import sys
 from collections.abc import Iterator
 
@@ -23,7 +24,14 @@ from codemend.semantic.values import Evidence, Object
 
 _EFFECTS = (ast.Call, ast.Await, ast.Yield, ast.YieldFrom, ast.NamedExpr)
 _PURE_CALLS = {"len", "str", "int", "float", "bool", "abs", "range", "isinstance"}
-_EXPECTATIONS = ("warns", "assertWarns", "assertWarnsRegex", "deprecated_call", "assert_produces_warning")
+_EXPECTATIONS = (
+    "warns",
+    "assert_warns",
+    "assertWarns",
+    "assertWarnsRegex",
+    "deprecated_call",
+    "assert_produces_warning",
+)
 
 
 def rule_doubts(rule: Rule, versions: Versions | None) -> Iterator[str]:
@@ -40,10 +48,20 @@ def site_doubts(site: Site) -> Iterator[str]:
     """Yield the doubts that the code around a use raises."""
     for _, parent in site.ancestry():
         managers = [item.context_expr for item in parent.node.items] if isinstance(parent.node, ast.With) else []
-        called = [dotted(node.func) or "" for node in [*managers, parent.node] if isinstance(node, ast.Call)]
-        if any(name.rpartition(".")[2] in _EXPECTATIONS or name.endswith("assert_warns") for name in called):
-            yield "a test here expects a warning"
-            return
+        if any(map(_expects_trouble, [*managers, parent.node])):
+            yield "a test here expects a warning or an error"
+            break
+    name, text = getattr(site.node, "attr", None), site.place.scope.module.source.text
+    if name and "patch" in text and re.search(rf"""(patch|setattr)[\w.]*\([^()]*['".]{name}['"]""", text):
+        yield "a test patches the old name"
+
+
+def _expects_trouble(node: ast.AST) -> bool:
+    if not isinstance(node, ast.Call):
+        return False
+    name = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
+    is_of_missing = "raises" in name.lower() and any(dotted(arg) == "AttributeError" for arg in node.args[:1])
+    return name in _EXPECTATIONS or is_of_missing
 
 
 def doubts(resolver: Resolver, found: Match, pieces: list[Piece]) -> Iterator[str]:

@@ -147,6 +147,8 @@ class Rewrite:
     def _variable(self, name: str, needed: int, before_dot: bool) -> list[Piece]:
         source, found = self._source, self._found
         node = found.variables[name]
+        if isinstance(node, ast.Call) and dotted(node.func) == "super":
+            raise NoFix("the rewrite needs the object itself, and not `super()`")
         extent = bare = Span(*source.span(node))
         if name == "self" and isinstance(found.site.node, ast.Attribute | ast.Subscript):
             extent = receiver_extent(source, found.site.node)
