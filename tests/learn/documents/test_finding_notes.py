@@ -1,5 +1,6 @@
 import pytest
 
+from codemend.errors import CodemendError
 from codemend.learn.documents import is_release_notes, read_document, read_notes
 
 
@@ -64,3 +65,8 @@ def test_a_built_page_is_read_only_without_its_source():
 def test_version_comes_from_the_heading_or_else_the_path(origin, title, version):
     (note,) = read_document(origin, f"# {title}\n- Removed `a`.")
     assert str(note.version) == version
+
+
+def test_markup_that_cannot_be_parsed_is_a_clear_error():
+    with pytest.raises(CodemendError, match="too broken"):
+        read_document("changes.html", "<p>deprecated <![x[ </p>")

@@ -1,14 +1,16 @@
 """Read HTML as Sphinx, MkDocs and Markdown renderers write it."""
 
 import re
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 from urllib.parse import urljoin
 
-from bs4 import BeautifulSoup, Tag
+from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag
 from bs4.element import PageElement, PreformattedString
 
+from codemend.errors import CodemendError
 from codemend.learn.documents.blocks import REFERENCE, Block, Code, Item, Paragraph, Section, paragraph
 from codemend.learn.documents.versions import version_in
 
@@ -29,7 +31,11 @@ _FULL_NAME = re.compile(r"[^\W\d]\w*(?:\.\w+)+")
 
 def read_html(text: str, url: str | None = None, inventory: Mapping[str, str] | None = None) -> list[Section]:
     """List the sections of a page's main part. `inventory` gives the full name that a link's address stands for."""
-    page = BeautifulSoup(text, "html.parser")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            page = BeautifulSoup(text, "html.parser")
+    except ParserRejectedMarkup:
+        raise CodemendError(f"{url or 'a page'}: its markup is too broken to read") from None
     main = page.find("main") or page.find(role="main") or page
     sections = [Section(0, Paragraph(""))]
     for part in _Reader(url or "", inventory or {}).parts(main):

@@ -178,11 +178,9 @@ class _Crawl:
         url = shown(page.url)
         markup = Markup.HTML if _is_html(page) else Markup.MARKDOWN if "markdown" in page.content_type else None
         try:
-            with warnings.catch_warnings(action="ignore"):
-                notes = read_document(
-                    self._relative(page.url), decode_document(page.body), markup=markup, url=url, inventory=names
-                )
-        except (CodemendError, ParserRejectedMarkup):
+            text = decode_document(page.body)
+            notes = read_document(self._relative(page.url), text, markup=markup, url=url, inventory=names)
+        except CodemendError:
             self._problems.append(f"{url}: its markup is broken, or nested too deeply")
             return []
         return [dataclasses.replace(note, origin=url) for note in notes]
