@@ -53,27 +53,20 @@ def _removal(episode: Episode, history: History, claims: Sequence[Claim]) -> int
         signature = history.signature(episode.path, history.versions[end])
         required = {*signature.positional, *signature.keyword_only} - signature.optional if signature else ()
         return end if marker.parameter in required else None
-    is_early = _is_early(episode, history, claims)
+    is_told = any(claim.is_removal and claim.version == history.versions[end] for claim in claims)
+    due = spelled(marker.removal)
+    is_early = due is not None and not reached(history.versions[end], due) and not is_told
     if not episode.is_there(history, end):
         # Code that generates names may have restored it.
         is_hidden = marker.what in WHOLE and history.container(episode.path, history.paths[end]).dynamic
         return None if is_hidden and is_early else end
     if episode.ends_in_refusal is not None:
         return end if episode.ends_in_refusal and not is_early else None
-    if marker.what in WHOLE and any(
-        c.is_asserted and c.is_removal and c.version == history.versions[end] for c in claims
-    ):
+    if marker.what in WHOLE and reached(history.versions[end], due) and is_told:
         # All that is left of it is a stub that raises.
         return end
     soon = range(end, episode.returns or len(history.versions))[: _OUT_OF_SIGHT + 1]
     return next((index for index in soon if not episode.is_there(history, index)), None)
-
-
-def _is_early(episode: Episode, history: History, claims: Sequence[Claim]) -> bool:
-    """Whether a warning fell silent before its announced time, with no note of a removal."""
-    version, due = history.versions[episode.end], spelled(episode.marker.removal)
-    is_told = any(claim.is_removal and claim.version == version for claim in claims)
-    return due is not None and not reached(version, due) and not is_told
 
 
 def _comeback(episode: Episode, history: History, removal: int) -> str | None:
