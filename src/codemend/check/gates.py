@@ -10,9 +10,10 @@ from codemend.catalog.api import Kind
 from codemend.catalog.pattern import Form, parse_pattern
 from codemend.catalog.rule import SUBSCRIPT, Rule
 from codemend.catalog.typetext import parse_guard
-from codemend.check.everyday import EVERYDAY
+from codemend.semantic.everyday import EVERYDAY
 from codemend.semantic.libraries import Libraries
 from codemend.semantic.sites import Site
+from codemend.semantic.usage import is_distinctive
 
 _NEVER = 1000
 
@@ -28,6 +29,8 @@ class Gate(NamedTuple):
     """If there are any, the file must hold one of these words, which lead to the class."""
     names: tuple[str, ...] = ()
     """What people call an instance of the class, which is sign enough."""
+    relatives: tuple[str, ...] = ()
+    """What they call the library's other objects, which is a sign of the library."""
     form: Form = Form.NAME
     positional: int = 0
     keywords: tuple[tuple[str, int], ...] = ()
@@ -37,53 +40,56 @@ class Gate(NamedTuple):
     """The rule's strings and names, which must stand somewhere in the file."""
     constants: tuple[str, ...] = ()
     """Its other constants, which must stand among the arguments."""
-    needs_string: bool = False
-    """Whether an argument must be a string that the file spells out."""
+    strings: tuple[str, ...] = ()
+    """Regular expressions, each of which a string among the arguments must match."""
     first: str | None = None
-    """A regular expression for how the first argument is written."""
+    receiver: str | None = None
+    """Regular expressions for how the first argument and the receiver are written."""
 
 
 def gate_for(rule: Rule, libraries: Libraries) -> Gate:
+    gate = _class_gate(rule, libraries)
+    if rule.old == rule.subject:
+        return gate
+    pattern, entry = parse_pattern(rule.old), libraries.find(rule.subject)
+    signatures = [entry.signature(version) for version, _ in entry.signatures] if entry else []
+    orders = [signature.positional for signature in signatures if signature]
+    at = {name: min((o.index(name) + 1 for o in orders if name in o), default=_NEVER) for name, _ in pattern.keywords}
+    leading = [*pattern.positional, *(shape for name, shape in pattern.keywords if at[name] == 1)]
+    shapes = [*pattern.positional, *dict(pattern.keywords).values(), pattern.operand, *(pattern.inside or ())[1:]]
+    nodes = [node for shape in shapes if isinstance(shape, ast.AST) for node in ast.walk(shape)]
+    values = [node.value for node in nodes if isinstance(node, ast.Constant)]
+    plain = [value for value in values if isinstance(value, str) and re.fullmatch(r"[\w. -]+", value)]
+    subscripted = [rule.subject.rpartition(".")[2]] * (pattern.form is Form.SUBSCRIPT and not gate.is_member)
+    return gate._replace(
+        form=pattern.form,
+        positional=len(pattern.positional),
+        keywords=tuple(at.items()),
+        absent=rule.absent,
+        texts=(*subscripted, *plain, *(node.attr for node in nodes if isinstance(node, ast.Attribute))),
+        constants=tuple(str(value) for value in values if value is None or isinstance(value, bool)),
+        strings=(*map(re.escape, plain), *(text for name, text in rule.matches if name != "self")),
+        first=dict(rule.written).get(getattr(leading[0], "id", "")) if leading else None,
+        receiver=dict(rule.written).get("self"),
+    )
+
+
+def _class_gate(rule: Rule, libraries: Libraries) -> Gate:
+    """Return what a file must hold for a value of the rule's class, or of a guard's, to be likely in it."""
     subject = rule.subject
-    is_member = libraries.is_member(subject)
-    root = subject.partition(".")[0]
     owner, _, name = subject.rpartition(".")
-    if rule.word == SUBSCRIPT and libraries.kind(subject) is Kind.CLASS:
-        owner, is_member = subject, True
-    is_everyday = is_member and (name in EVERYDAY or name.startswith("__") or rule.word == SUBSCRIPT)
-    ways = _ways([owner], libraries) if is_everyday else frozenset()
+    is_subscript = rule.word == SUBSCRIPT and libraries.kind(subject) is Kind.CLASS
+    owner, is_member = (subject, True) if is_subscript else (owner, libraries.is_member(subject))
+    is_everyday = is_member and (is_subscript or name in EVERYDAY or name.startswith("__"))
+    is_obscure = is_member and not is_distinctive(name) and not libraries.is_common(owner)
+    ways = _ways([owner], libraries) if is_everyday or is_obscure else frozenset()
     for _, guard in rule.where if not ways and rule.symbol != subject else ():
-        ways |= (
-            frozenset() if guard.startswith("not ") else _ways([t.name for t in parse_guard(guard).terms], libraries)
-        )
+        if not guard.startswith("not "):
+            ways |= _ways([term.name for term in parse_guard(guard).terms], libraries)
     library = libraries.shelf.owner(subject) if is_everyday else None
     named = libraries.shelf.header(library).names if library else ()
     names = tuple(word for word, cls in named if owner in libraries.lineage(cls))
-    if rule.old == subject:
-        return Gate(root, is_member, is_everyday, ways, names)
-    pattern, entry = parse_pattern(rule.old), libraries.find(subject)
-    signatures = [entry.signature(version) for version, _ in entry.signatures] if entry else []
-    orders = [signature.positional for signature in signatures if signature]
-    keywords = tuple(
-        (name, min((order.index(name) + 1 for order in orders if name in order), default=_NEVER))
-        for name, _ in pattern.keywords
-    )
-    shapes = [*pattern.positional, *(shape for _, shape in pattern.keywords), pattern.operand]
-    nodes = [
-        node for shape in filter(None, [*shapes, pattern.inside and pattern.inside[1]]) for node in ast.walk(shape)
-    ]
-    values = [node.value for node in nodes if isinstance(node, ast.Constant)]
-    texts = [value for value in values if isinstance(value, str) and re.fullmatch(r"[\w. -]+", value)]
-    texts += [node.attr for node in nodes if isinstance(node, ast.Attribute)]
-    constants = tuple(str(value) for value in values if value is None or isinstance(value, bool))
-    leading = [
-        *pattern.positional,
-        *(shape for (_, at), (_, shape) in zip(keywords, pattern.keywords, strict=True) if at == 1),
-    ]
-    first = dict(rule.written).get(getattr(leading[0], "id", "")) if leading else None
-    needs_string = bool(rule.matches) or any(isinstance(value, str) for value in values)
-    shape = (pattern.form, len(pattern.positional), keywords, rule.absent)
-    return Gate(root, is_member, is_everyday, ways, names, *shape, tuple(texts), constants, needs_string, first)
+    return Gate(subject.partition(".")[0], is_member, is_everyday, ways, names, tuple(dict(named)))
 
 
 def _ways(classes: list[str], libraries: Libraries) -> frozenset[str]:
@@ -110,15 +116,10 @@ def admits(gates: Iterable[Gate], site: Site) -> bool:
         if gate.form is Form.CALL:
             count = len(call.args) if call else -1
             has_all = count >= gate.positional and all(name in passed or count >= at for name, at in gate.keywords)
-            if has_all and passed.isdisjoint(gate.absent) and _may_be_written(gate.first, call):
+            if has_all and passed.isdisjoint(gate.absent):
                 return True
         elif gate.form in (Form.NAME, Form.SUBSCRIPT) or isinstance(
             above, ast.Assign if gate.form is Form.ASSIGNMENT else ast.ClassDef
         ):
             return True
     return False
-
-
-def _may_be_written(expression: str | None, call: ast.Call | None) -> bool:
-    is_name = expression and call and call.args and isinstance(call.args[0], ast.Name)
-    return not is_name or re.fullmatch(expression, call.args[0].id) is not None  # type: ignore[arg-type, union-attr]

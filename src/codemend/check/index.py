@@ -79,13 +79,13 @@ class RuleIndex:
             if library in named:
                 present.update(known & words.assigned)
                 present.update(word for word in known & _BUILTINS if words.has(f"{word}("))
-                found.subscripts.extend(
-                    a for a in self._active(library, SUBSCRIPT) if words.narrowed([self.gate(a.rule)], modules)
-                )
                 special = (active for name in known & SPECIAL_METHODS for active in self._active(library, name))
                 found.special_methods.extend(
                     a for a in special if _warns(a) and words.narrowed([self.gate(a.rule)], modules)
                 )
+            subscripts = self._active(library, SUBSCRIPT)
+            if subscripts and words.narrowed(self._gates(library, SUBSCRIPT), modules):
+                found.subscripts.extend(a for a in subscripts if words.narrowed([self.gate(a.rule)], modules))
             roots = modules | {"builtins"} if library in named else modules
             for word in present:
                 if passable := words.narrowed(self._gates(library, word), roots):

@@ -59,6 +59,8 @@ class CallLayout(NamedTuple):
     closing: int
     extents: dict[ast.AST, Span]
     """Each argument, in the order of the text."""
+    is_shared: bool = False
+    """Whether the parentheses are also those of the only argument, a generator."""
 
 
 def level(node: ast.AST) -> int:
@@ -92,14 +94,13 @@ def comments(text: str) -> list[str]:
     return sorted(found.rstrip() for found in STRING_OR_COMMENT.findall(text) if found) if "#" in text else []
 
 
-def call_layout(source: Source, call: ast.Call) -> CallLayout | None:
-    """Return None if the only argument is a generator that shares the call's parentheses."""
+def call_layout(source: Source, call: ast.Call) -> CallLayout:
     text, end = source.text, source.span(call)[1]
     nodes: list[ast.expr | ast.keyword] = [*call.args, *call.keywords]
     nodes.sort(key=lambda node: (node.lineno, node.col_offset))
     spans = [list(source.span(node)) for node in nodes]
     if spans and spans[-1][1] == end:
-        return None
+        return CallLayout(spans[0][0], end, {nodes[0]: Span(*spans[0])}, is_shared=True)
     edges = [source.span(call.func)[1], *(offset for span in spans for offset in span), end - 1]
     opening = 0
     for number in range(len(spans) + 1):

@@ -194,6 +194,12 @@ def _literal(resolver: Resolver, found: Match, node: ast.expr, stays: bool = Fal
     return ()
 
 
+def is_written(resolver: Resolver, node: ast.expr, expression: str) -> bool:
+    """Whether an expression meets a `written` guard."""
+    start, end = resolver.module.source.span(node)
+    return end - start <= LONGEST_EXPRESSION and bool(re.fullmatch(expression, dotted(node) or ast.unparse(node)))
+
+
 def _guards_hold(resolver: Resolver, found: Match) -> bool:
     for name, expression in found.rule.matches:
         stays = name not in dict(found.rule.becomes)
@@ -204,9 +210,7 @@ def _guards_hold(resolver: Resolver, found: Match) -> bool:
         if (template := dict(found.rule.becomes).get(name)) is not None:
             found.values[name] = matched.expand(template)
     for name, expression in found.rule.written:
-        source, node = resolver.module.source, found.variables.get(name)
-        start, end = source.span(node) if node else (0, 0)
-        if not node or end - start > LONGEST_EXPRESSION or not re.fullmatch(expression, ast.unparse(node)):
+        if name not in found.variables or not is_written(resolver, found.variables[name], expression):
             return False
     for name, guard in found.rule.where:
         if name in (found.pattern.star, found.pattern.rest):

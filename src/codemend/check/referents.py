@@ -6,10 +6,10 @@ import re
 
 from codemend.catalog.api import Kind
 from codemend.catalog.typetext import dotted
-from codemend.check.everyday import EVERYDAY
 from codemend.check.index import Active, RuleIndex
 from codemend.check.uses import Referent
 from codemend.semantic import members
+from codemend.semantic.everyday import EVERYDAY
 from codemend.semantic.flow import lookup
 from codemend.semantic.libraries import BUILTIN_CLASSES
 from codemend.semantic.names import is_local
@@ -189,7 +189,7 @@ class Referents:
         used = (guesser.used_on(name, site.place.scope) if name else {}) | {node.attr: True}
         classes = [cls for cls in dict.fromkeys([*owners, *guesser.common_classes]) if self._takes(cls, site, keywords)]
         known = self._parameters(owners, node.attr, candidates)
-        bonus = sum(1.0 if "_" in keyword else 0.5 for keyword in keywords if keyword in known)
+        bonus = sum(1.25 if "_" in keyword else 0.5 for keyword in keywords if keyword in known)
         guess = guesser.guess(name, used, classes, site.place.scope, foreign=foreign, bonus=min(bonus, 1.5))
         if guess is None:
             return []

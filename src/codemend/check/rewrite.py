@@ -41,8 +41,6 @@ class Rewrite:
         whole = found.whole.node
         assert isinstance(whole, ast.expr | ast.Assign)
         self._layout = call_layout(source, whole) if isinstance(whole, ast.Call) else None
-        if isinstance(whole, ast.Call) and not self._layout:
-            raise NoFix("the argument is a generator without parentheses of its own")
         template = parse_template(new)
         if (
             isinstance(template, ast.Assign)
@@ -204,7 +202,9 @@ class Rewrite:
         slots = call_rewrite.slots_for(
             source, found, layout, call, lambda node: self._render(node, call), self._signature(call.func), same
         )
-        if call is not self._main:
+        if layout.is_shared and call_rewrite.inline(slots) == list(layout.extents.values()):
+            return [*callee, *layout.extents.values()]
+        if call is not self._main or layout.is_shared:
             return [*callee, "(", *call_rewrite.inline(slots), ")"]
         assert isinstance(found.site.node, ast.expr)
         between = Span(source.span(found.site.node)[1], layout.opening)

@@ -9,6 +9,7 @@ from codemend.catalog.pattern import Pattern, parse_pattern
 from codemend.catalog.rule import Rule
 from codemend.catalog.typetext import parse_guard
 from codemend.check.index import SPECIAL_METHODS, Active, RuleIndex
+from codemend.check.matching import is_written
 from codemend.check.referents import Referents
 from codemend.check.uses import Match, Referent
 from codemend.semantic.flow import lookup
@@ -89,6 +90,8 @@ class SyntaxUses:
         assert isinstance(node, ast.Subscript)
         if pattern.assigned and not isinstance(node.ctx, ast.Store):
             return False
+        if "self" in written and not is_written(self._resolver, node.value, written["self"]):
+            return False
         if isinstance(shape, ast.Constant):
             return isinstance(node.slice, ast.Constant) and node.slice.value == shape.value
         if (
@@ -97,8 +100,6 @@ class SyntaxUses:
             and len(shape.elts) == len(node.slice.elts)
         ):
             return all(self._part_fits(*pair, site, where) for pair in zip(shape.elts, node.slice.elts, strict=True))
-        if "self" in written and isinstance(node.value, ast.Name) and not re.fullmatch(written["self"], node.value.id):
-            return False
         return shape is not None and self._part_fits(shape, node.slice, site, where)
 
     def _part_fits(self, shape: ast.expr, node: ast.expr, site: Site, where: dict[str, str]) -> bool:
@@ -162,6 +163,8 @@ def _sign(rule: Rule) -> str:
     ending = re.search(r"(\\\]|\w+)\Z", dict(rule.written).get("self", ""))
     if ending and "|" not in dict(rule.written)["self"] and not ending.string.endswith(("\\w", "\\d")):
         return rf"{ending[1]}\s*\["
+    if pattern.assigned and not re.fullmatch(dict(rule.written).get("self", r"\w+"), "name"):
+        return r"[\].]\w*\[.*\]\s*=(?!=)"
     if pattern.assigned:
         return r"\]\s*=(?!=)"
     if isinstance(pattern.operand, ast.UnaryOp | ast.Constant):

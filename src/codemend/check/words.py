@@ -1,8 +1,10 @@
 """Finding, in the text alone, the places where a rule's word may be a use."""
 
+import ast
 import re
+import warnings
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from codemend.catalog.pattern import Form
 from codemend.check.gates import Gate, by_keyword
@@ -21,6 +23,11 @@ _NESTED = re.compile(rf"{_STRING}|\([^()]*\)|\[[^\[\]]*\]")
 _NOT_CALLED = re.compile(r"[ \t]*[^(\s\\)#]")
 _ENDS_LINE = re.compile(r"[ \t]*(?:#|\r|\n|\Z)")
 _NESTED_ASSIGNMENT = re.compile(r"\n(?: {4,}|\t\t+)(\w+) ?=")
+_ASSIGNED = re.compile(r"[\s\\]*=(?!=)")
+_STRINGS = re.compile(_STRING)
+_SPLIT_STRING = re.compile(r"""['"]\s*['"]""")
+_SET_TO_STRING = re.compile(r"""= [rRuU]?('[^'\n]*'|"[^"\n]*")""")
+_SPACED = str.maketrans(dict.fromkeys("()[]{},.=:", " "))
 _BLANKS = "\\ \t\r\n"
 
 GatesAt = Callable[[str], list[Gate] | None]
@@ -31,6 +38,19 @@ def _assigned_to(text: str, name: str) -> Iterator[str]:
     """Yield each variable that a line sets to just this name."""
     for found in re.finditer(rf" = {name}[ \t]*[\r\n#;]", text) if f" = {name}" in text else ():
         yield from re.findall(r"\w+", text[max(found.start() - 60, 0) : found.start()])[-1:]
+
+
+@lru_cache(maxsize=1024)
+def _first_argument(arguments: str) -> str | None:
+    """Return the first argument as a `written` guard sees it, if it is passed by position."""
+    if _CHAIN.fullmatch(arguments):
+        return arguments
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            call = ast.parse(f"f({arguments})", mode="eval").body
+        return next((ast.unparse(first) for first in getattr(call, "args", ())), None)
+    except (SyntaxError, ValueError, RecursionError):
+        return None
 
 
 class _Substrings(dict[str, bool]):
@@ -139,28 +159,48 @@ class Words:
 
     def _is_used_so(self, start: int, end: int, chain: str, gates: list[Gate]) -> bool:
         is_append = self.text.startswith("append(", start)
-        if not is_append and any(gate.form is not Form.CALL for gate in gates):
+        forms = {gate.form for gate in gates}
+        if (forms - {Form.CALL, Form.ASSIGNMENT} and not is_append) or (
+            Form.ASSIGNMENT in forms and _ASSIGNED.match(self.text, end)
+        ):
             return True
         found = _ARGUMENTS.match(self.text, end)
         if not found:
             # It may be given another name, or have arguments that are too intricate to count here.
-            return not _NOT_CALLED.match(self.text, end)
+            return is_append or (Form.CALL in forms and not _NOT_CALLED.match(self.text, end))
         written = found[1]
         if is_append and "=" not in written and self._appends_to_a_list(start, found.end(), chain):
             return False
-        count = _NESTED.sub("0", written).count(",") + 1 if "," in written else bool(written.strip())
-        return any(
+        flat = _NESTED.sub("0", _NESTED.sub("0", written)) if "," in written else written
+        count = flat.count(",") + bool(written.strip())
+        receiver = chain[:-1] if chain[:1] not in ("", ".") else None
+        return any(self._passes(gate, written, count, receiver) for gate in gates if gate.form is not Form.ASSIGNMENT)
+
+    def _passes(self, gate: Gate, arguments: str, count: int, receiver: str | None) -> bool:
+        return (
             count >= gate.positional
-            and all(name in written or count >= at for name, at in gate.keywords)
-            and all(constant in written for constant in gate.constants)
-            and (not gate.needs_string or self._holds_a_string(written))
-            for gate in gates
+            and all(name in arguments or count >= at for name, at in gate.keywords)
+            and all(constant in arguments for constant in gate.constants)
+            and not (gate.receiver and receiver and not re.fullmatch(gate.receiver, receiver))
+            and all(self._holds_a_string(arguments, expression) for expression in gate.strings)
+            and not (gate.first and (first := _first_argument(arguments)) and not re.fullmatch(gate.first, first))
         )
 
-    def _holds_a_string(self, arguments: str) -> bool:
-        if "'" in arguments or '"' in arguments:
-            return True
-        return any(self.has(f"{name} = '") or self.has(f'{name} = "') for name in words_in(arguments))
+    def _holds_a_string(self, arguments: str, expression: str) -> bool:
+        """Whether a string among the arguments may match, or one that the file sets a variable among them to."""
+        strings = _STRINGS.findall(arguments)
+        strings += [string for name in arguments.translate(_SPACED).split() for string in self._strings.get(name, ())]
+        return bool(_SPLIT_STRING.search(arguments)) or any(
+            "\\" in string or not string[2:] or re.fullmatch(expression, string[1:-1]) for string in strings
+        )
+
+    @cached_property
+    def _strings(self) -> dict[str, list[str]]:
+        strings: dict[str, list[str]] = {}
+        for found in _SET_TO_STRING.finditer(self.text):
+            for name in self.text[max(found.start() - 40, 0) : found.start()].translate(_SPACED).split()[-1:]:
+                strings.setdefault(name, []).append(found[1])
+        return strings
 
     def narrowed(self, gates: list[Gate], roots: set[str]) -> list[Gate]:
         """Return what can pass of each gate, given what else the file holds. `roots` are the modules in reach."""
@@ -171,7 +211,8 @@ class Words:
                 continue
             ways = gate.ways
             has_a_way = not ways or not (ways.isdisjoint(self.attributes) and ways.isdisjoint(self.bare))
-            if (has_a_way and (is_imported or not gate.is_everyday)) or (gate.names and self._names_one(gate.names)):
+            is_likely = is_imported or not gate.is_everyday or (ways and has_a_way and self._names_one(gate.relatives))
+            if (has_a_way and is_likely) or self._names_one(gate.names):
                 passable.append(gate)
             elif gate.keywords and gate.is_member and all(self.has(name) for name, _ in gate.keywords):
                 passable.append(by_keyword(gate))

@@ -153,7 +153,7 @@ def own_bindings(scope: Scope, name: str, of_instance: bool) -> list[Binding]:
     bindings = assignments(scope.index, name)
     if bindings and bindings[0].how is How.DEFINITION:
         return bindings
-    for method in scope.methods_mentioning(f".{name}"):
+    for method in scope.methods_assigning(name):
         if method.receiver and (of_instance or "classmethod" in method.decorators):
             bindings = bindings + assignments(method.index, f"{method.receiver}.{name}")
     return bindings

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from codemend.semantic.resolver import Resolver
 
 MOST_CALLS = 8
+LARGEST_NEARBY = 20_000
+"""In a file of more characters, a question that comes up very often does not lead to the callers."""
 MOST_CALLING_FILES = 3
 MOST_MENTIONS = 25
 """A function whose name is in more files than this shares it with others, and its callers are not sought."""
@@ -37,6 +39,8 @@ def type_of_parameter(resolver: Resolver, parameter: ast.arg, function: Scope) -
         return declared
     if (documented := docstrings.documented_parameter(resolver, function, name)).informative:
         return documented
+    if not resolver.far and len(function.module.source.text) > LARGEST_NEARBY:
+        return UNKNOWN
     if (provided := _parametrized(resolver, function, node, name) or _fixture(resolver, function, name)).informative:
         return provided.resting_on(Evidence.CALLER)
     passed = list(_passed(resolver, function, node, name, function.module))

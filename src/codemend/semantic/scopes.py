@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import enum
+import re
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 LOOPS = (ast.For, ast.AsyncFor, ast.While)
 TRIES = (ast.Try, ast.TryStar)
+_IS_ASSIGNED = re.compile(r"\b(?:[\w\s,.*)\]]*?[-+*/|&]?=(?!=)|\s*:|\s+in\b)")
 ENTRY = -1
 """The index of what a block's header binds, such as a loop's variable."""
 
@@ -142,8 +144,15 @@ class Scope:
         definitions = (b for bindings in self.index.bindings.values() for b in bindings if b.how is How.DEFINITION)
         return [self.module.scope_of(b.node, b.place) for b in definitions if isinstance(b.node, FUNCTIONS)]
 
-    def methods_mentioning(self, text: str) -> list[Scope]:
-        return [method for method in self.methods if self.module.source.text.find(text, *method.span) >= 0]
+    def methods_assigning(self, name: str) -> list[Scope]:
+        """Return the methods whose text may assign to an attribute of that name. The others stay unparsed."""
+        text, (start, end) = self.module.source.text, self.span
+        offsets = []
+        while (start := text.find(f".{name}", start, end)) >= 0:
+            start += len(name) + 1
+            if _IS_ASSIGNED.match(text, start):
+                offsets.append(start)
+        return [m for m in self.methods if any(m.span[0] <= at < m.span[1] for at in offsets)] if offsets else []
 
     @cached_property
     def decorators(self) -> list[str]:

@@ -6,12 +6,13 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from codemend.catalog.typetext import dotted
+from codemend.semantic.everyday import EVERYDAY
 from codemend.semantic.libraries import BUILTIN_CLASSES, Libraries
 from codemend.semantic.scopes import Place, Scope
 from codemend.semantic.values import Evidence, Foreign, Instance, Type
 
 ENOUGH = 2.0
-"""Points for a guess. A conventional name gives 2, a compound attribute 1, a plain one or the import half."""
+"""Points for a guess. A conventional name gives 2, an attribute about 1, an everyday one little, the import half."""
 ENOUGH_IF_FOREIGN = 4.5
 """Other libraries have their own frames and arrays, which people give the same names."""
 
@@ -121,7 +122,7 @@ def _weight(member: str) -> float:
     """Return how much an attribute says about the class that has it."""
     if member in _ORDINARY:
         return 0
-    return 1.5 if len(member) >= 14 else 1.0 if is_distinctive(member) else 0.5
+    return 0.25 if member in EVERYDAY else 1.5 if len(member) >= 14 else 1.0
 
 
 def is_distinctive(member: str) -> bool:

@@ -1,7 +1,7 @@
 """Attribute names that stand in nearly every program, and are nearly never a library's deprecated member.
 
-A rule on one of them is tried only in a file that shows some sign of its class, unless the call has the rule's
-keyword. `append` is not here: `words` tells a list's from the text.
+They say little about a value's class, and a rule on one is tried only in a file that shows some sign of its class.
+`append` is not here, since a list's can be told from the text.
 """
 
 _NAMES = """
