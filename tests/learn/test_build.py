@@ -102,6 +102,22 @@ def test_a_private_base_puts_its_rule_on_each_public_subclass(learn):
     assert set(lives(pack)) == {"acme.Table.first", "acme.Column.first"}
 
 
+def test_an_override_that_does_not_warn_is_left_alone(learn):
+    core = """
+        class _Base:
+            def row(self):
+                '''.. deprecated:: 1.0
+
+                   `row` is deprecated.'''
+                warnings.warn("row is deprecated", FutureWarning)
+        class Array(_Base): ...
+        class Matrix(_Base):
+            def row(self): ...
+    """
+    pack = learn({"1.0": {"acme/__init__.py": "from acme._core import Array, Matrix", "acme/_core.py": core}})
+    assert set(lives(pack)) == {"acme.Array.row"}
+
+
 def test_a_warning_alias_leaves_its_target_alone(learn):
     source = NEW + (
         "def __getattr__(name):\n"

@@ -62,8 +62,8 @@ def _removal(episode: Episode, history: History, claims: Sequence[Claim]) -> int
         return None if is_hidden and is_early else end
     if episode.ends_in_refusal is not None:
         return end if episode.ends_in_refusal and not is_early else None
-    if marker.what in WHOLE and reached(history.versions[end], due) and is_told:
-        # All that is left of it is a stub that raises.
+    if marker.what in (What.CLASS, What.FUNCTION) and reached(history.versions[end], due) and is_told:
+        # All that is left of it is a stub that raises. A member that is still there is mostly inherited, and works.
         return end
     soon = range(end, episode.returns or len(history.versions))[: _OUT_OF_SIGHT + 1]
     return next((index for index in soon if not episode.is_there(history, index)), None)

@@ -48,8 +48,8 @@ def _homes(marker: Marker, history: History, version: str) -> list[str]:
         owner = history.homes(parent, version)[:1] or [parent]
         return [f"{owner[0]}.{leaf}"] * is_public(leaf)
 
-    # Those who override a method mostly take its documentation too.
-    is_inherited = marker.signal is Signal.DOCSTRING
+    # Those who override a method mostly keep its parameters, and their documentation with them.
+    is_inherited = marker.signal is Signal.DOCSTRING and marker.parameter is not None
 
     def home(path: str) -> str:
         listed = history.canonical(path)
