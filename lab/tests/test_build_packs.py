@@ -59,8 +59,8 @@ def test_a_shipped_pack_is_of_its_pinned_releases(library):
 @pytest.mark.parametrize("library", pinned_libraries())
 def test_every_shipped_rule_is_valid(library):
     pack = read_pack(SHIPPED / f"{library}.json")
-    # An override may use NumPy where it is an optional dependency that the old call needed too.
-    modules = {*pack.modules, *pack.requires, "numpy"}
+    # An override may use NumPy or SciPy as an optional dependency that the old call needed too.
+    modules = {*pack.modules, *pack.requires, "numpy", "scipy"}
     for rule in pack.rules:
         validate(rule)
         assert objection(rule, modules, trusted=True) is None, rule.symbol
