@@ -57,6 +57,8 @@ def test_type_follows_from_the_code(mend, code):
         ("class A:\n  def __init__(s, x): s.x = x\n  def f(s): s.x.iteritems()\nA(x=acme.load(p))", "caller"),
         ("@pytest.fixture\ndef x(): return acme.load(p)\ndef test(x): x.iteritems()", "caller"),
         ("@pytest.mark.parametrize('n, x', [(1, acme.load(p))])\ndef test(n, x): x.iteritems()", "caller"),
+        ("def f(x): x.clean().iteritems()", "usage"),
+        ("def f(x): x.drop('a', 1)", "usage"),
         ("def f(x): x.to_wide(); x.iteritems()", "usage"),
         ("def f(x): x.save(line_end='')", "usage"),
         ("def f(raw_tbl): raw_tbl['a'].iteritems()", "name"),

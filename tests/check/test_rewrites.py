@@ -92,6 +92,7 @@ def test_rewrites(mend, before, after):
         "class A:\n    class Meta:\n        sort_by = 1",
         "setattr(acme, 'product', f)\nacme.product",
         "t['week'] = 1\nt.week.plot()",
+        "t.iteritems = f",
         "acme.bool",
         "acme.product = acme.prod\nacme.product(x)",
         "acme.product(x)  # codemend: ignore",

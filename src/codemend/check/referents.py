@@ -16,7 +16,7 @@ from codemend.semantic.names import is_local
 from codemend.semantic.resolver import Resolver
 from codemend.semantic.scopes import How
 from codemend.semantic.sites import Site
-from codemend.semantic.usage import is_distinctive
+from codemend.semantic.usage import Uses
 from codemend.semantic.values import NONE, Defined, Display, Evidence, Foreign, Instance, Object, Option, Symbol, Type
 
 MOST_FILES = 40
@@ -88,6 +88,10 @@ class Referents:
                 found += [r for part in value.options for r in self._of_value(part, site, value.evidence, candidates)]
         if not receiver.informative and (receiver.open or receiver.options):
             found = self._guessed(site, candidates, foreign=Foreign() in receiver.options)
+        elif receiver.basis is Evidence.USAGE and any(r.rules for r in found) and (name := dotted(node.value)):
+            used = self._resolver.guesser.used_on(name, site.place.scope)
+            paths = [f"{cls}.{node.attr}" for cls in self._with_rivals(receiver, site, used)]
+            found += [Referent(path, []) for path in paths if self._libraries.find(path) and not self.rules_for(path)]
         guessed = {referent.evidence for referent in found if referent.rules} & {Evidence.USAGE, Evidence.NAME}
         if guessed and (self._may_be_builtin(site, found) or self._goes_on_unlike_it(site)):
             return []
@@ -179,27 +183,37 @@ class Referents:
         return self._owning[id(candidates)]
 
     def _guessed(self, site: Site, candidates: list[Active], *, foreign: bool) -> list[Referent]:
-        """Try an unknown receiver against the classes with rules for this word, counting the call's keywords."""
+        """Try an unknown receiver against the classes with rules for this word, counting the call's shape too."""
         node, guesser = site.node, self._resolver.guesser
         assert isinstance(node, ast.Attribute)
-        name = dotted(node.value) or ""
-        keywords = _keywords(site)
-        if not (owners := self._owners(candidates)) or not (keywords or is_distinctive(node.attr)):
+        name, keywords = dotted(node.value) or "", _keywords(site)
+        if not (owners := self._owners(candidates)) or (node.attr in EVERYDAY and not keywords):
             return []
         used = (guesser.used_on(name, site.place.scope) if name else {}) | {node.attr: True}
+        match node.value:
+            case ast.Call(ast.Attribute(attr=before)) if any(self._libraries.has(cls, before) for cls in owners):
+                used[before] = True
         classes = [cls for cls in dict.fromkeys([*owners, *guesser.common_classes]) if self._takes(cls, site, keywords)]
         known = self._parameters(owners, node.attr, candidates)
-        bonus = sum(1.25 if "_" in keyword else 0.5 for keyword in keywords if keyword in known)
+        bonus = sum(1.5 if "_" in keyword else 0.5 for keyword in keywords if keyword in known)
+        # A call that got here without a rule for all calls has the very arguments that are deprecated.
+        bonus = bonus or 0.5 * all(active.rule.symbol != active.rule.subject for active in candidates)
         guess = guesser.guess(name, used, classes, site.place.scope, foreign=foreign, bonus=min(bonus, 1.5))
         if guess is None:
             return []
-        winners = [option.cls for option in guess.options if isinstance(option, Instance)]
-        if not all(map(self._libraries.is_common, winners)):
-            # The class was tried only because it has a rule. Others with this member explain the code as well.
-            rivals = self._libraries.classes_with(winners[0], node.attr)
-            winners += [cls for cls in rivals if all(self._libraries.has(cls, member) for member in used)]
-        paths = [f"{cls}.{node.attr}" for cls in dict.fromkeys(winners)]
+        paths = [f"{cls}.{node.attr}" for cls in self._with_rivals(guess, site, used)]
         return [Referent(path, self.rules_for(path), guess.evidence) for path in paths]
+
+    def _with_rivals(self, guess: Type, site: Site, used: Uses) -> list[str]:
+        """A guess tries only common classes and those with rules. Add others that explain the code as well."""
+        libraries, name = self._libraries, getattr(site.node, "attr", "")
+        classes = [option.cls for option in guess.options if isinstance(option, Instance)]
+        if classes and (guess.basis is Evidence.USAGE or not any(map(libraries.is_common, classes))):
+            rivals = (
+                cls for cls in libraries.classes_with(classes[0], name) if self._takes(cls, site, _keywords(site))
+            )
+            classes += [cls for cls in rivals if all(libraries.has(cls, member) for member in used)]
+        return libraries.likeliest(classes)
 
     def _takes(self, cls: str, site: Site, keywords: list[str]) -> bool:
         entry = self._libraries.find(f"{cls}.{getattr(site.node, 'attr', '')}")

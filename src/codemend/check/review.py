@@ -95,6 +95,8 @@ class Review:
             # A class's deprecated setting, unlike a method or a module's name, warns when it is set.
             is_method = libraries.kind(referent.path) in (Kind.METHOD, Kind.FUNCTION)
             on_library = any(kind in (Kind.MODULE, None) or (kind is Kind.CLASS and is_method) for kind in kinds)
+            if is_method and not on_library:
+                return True
             if on_library and not any(parse_pattern(a.rule.old).form is Form.ASSIGNMENT for a in referent.rules):
                 self._patched.add(libraries.canonical(referent.path))
         if getattr(node, "attr", None) in self._sets_by_name:

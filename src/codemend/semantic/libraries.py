@@ -1,7 +1,7 @@
 """What the packs know about names and classes, across libraries."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 
 from codemend.catalog.api import Entry, Kind
@@ -11,6 +11,7 @@ from codemend.catalog.versions import Span
 BUILTIN_CLASSES: dict[str, type] = {
     cls.__name__: cls for cls in (str, bytes, bytearray, int, float, complex, bool, list, tuple, dict, set, frozenset)
 } | {"slice": slice, "range": range, "None": type(None), "Iterator": type(iter(())), "IO": io.TextIOWrapper}
+_RARER = 3
 
 
 class Libraries:
@@ -21,6 +22,7 @@ class Libraries:
         self._canonical: dict[str, str] = {}
         self._found: dict[str, Entry | None] = {}
         self._has: dict[tuple[str, str], bool] = {}
+        self._givers = cache(self._count_givers)
         self.subclasses = cache(self._subclasses)
         """The classes of the same library that inherit from one."""
         self.is_common = cache(self._is_common)
@@ -86,6 +88,17 @@ class Libraries:
     def kind(self, path: str) -> Kind | None:
         entry = self.find(path)
         return entry.kind if entry else None
+
+    def likeliest(self, classes: Iterable[str]) -> list[str]:
+        """Leave out each class that far less of its library's API gives than gives another of them."""
+        counts = {cls: self._givers(cls) for cls in classes}
+        owner = self.shelf.owner
+        most = {owner(cls): count for cls, count in sorted(counts.items(), key=lambda pair: pair[1])}
+        return [cls for cls, count in counts.items() if count * _RARER >= most[owner(cls)]]
+
+    def _count_givers(self, cls: str) -> int:
+        library = self.shelf.owner(cls)
+        return len(self.shelf.api(library).leading_to(cls)) if library else 0
 
     def classes_with(self, neighbour: str, name: str) -> list[str]:
         """Return the classes that define a member, in the library that provides `neighbour`."""

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
@@ -102,10 +103,11 @@ class Guesser:
         best = max(scores.values(), default=0)
         winners = [cls for cls, points in scores.items() if points == best]
         is_imported = any(cls.partition(".")[0] in scope.module.source.text for cls in winners)
-        if best + 0.5 * is_imported < (ENOUGH_IF_FOREIGN if foreign else ENOUGH):
+        if best + 0.5 * (is_imported or _imports_no_library(scope)) < (ENOUGH_IF_FOREIGN if foreign else ENOUGH):
             return None
         # Among a class and its subclasses, the evidence speaks only for the class.
         winners = [c for c in winners if set(self._libraries.lineage(c)[1:]).isdisjoint(winners)]
+        winners = self._libraries.likeliest(winners)
         is_named = any(by_name.get(ancestor) == 2 for ancestor in self._libraries.lineage(winners[0]))
         if not is_named and 2 in by_name.values():
             return None
@@ -116,6 +118,12 @@ class Guesser:
         has = self._libraries.has
         lenient = lenient and has(cls, "__getattr__")
         return all(has(cls, name) or (lenient and not is_called) for name, is_called in used.items())
+
+
+def _imports_no_library(scope: Scope) -> bool:
+    """Such a file is handed its objects from elsewhere, so a missing import says nothing against a library."""
+    bindings = (binding for group in scope.module.scope.index.bindings.values() for binding in group)
+    return all(path.partition(".")[0] in sys.stdlib_module_names for b in bindings if (path := b.imported))
 
 
 def _weight(member: str) -> float:
