@@ -25,7 +25,11 @@ class Watcher:
         warnings.simplefilter("always")
         warnings.showwarning = self.note
 
-    pytest_runtest_setup = pytest_collectstart
+    def pytest_runtest_setup(self) -> None:
+        self.pytest_collectstart()
+        # Tests on random data would otherwise pass in one run and fail in the next.
+        for module in filter(None, map(sys.modules.get, ("random", "numpy.random"))):
+            module.seed(0)
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         if report.when == "call" and report.passed:
