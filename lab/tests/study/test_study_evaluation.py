@@ -1,5 +1,7 @@
+import json
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -12,7 +14,7 @@ from codemend_lab.study.profiles import PROFILES
 from codemend_lab.study.runs import Run, run_path
 from codemend_lab.study.scores import oracle_coverage, results_of, system_scores
 from codemend_lab.study.shipped import usable_extras
-from codemend_lab.study.systems import BY_LIBRARY, CROSS_VALIDATION, Outcome, Study, research_module
+from codemend_lab.study.systems import BY_LIBRARY, CROSS_VALIDATION, SYSTEMS, Outcome, Study, research_module
 from codemend_lab.study.tables import tables
 
 
@@ -104,3 +106,11 @@ def test_the_plots_are_drawn_even_if_the_oracle_never_fails(study, tmp_path):
     results = {"stack-lstm": results_of(study.outcomes("split"), CROSS_VALIDATION)}
     research_module("figures").draw(results, {"stack-lstm": {"confusion": {"shift": {"skip": 2}}}}, tmp_path / "plots")
     assert [path.read_bytes()[1:4] for path in (tmp_path / "plots").iterdir()] == [b"PNG"] * 4
+
+
+def test_the_docs_show_the_recorded_results():
+    root = Path(__file__).parents[3]
+    results = json.loads((root / "lab/results/parser.json").read_text("utf-8"))
+    page = (root / "docs/parser-study.md").read_text("utf-8")
+    assert tuple(results["systems"]) == SYSTEMS
+    assert [title for title, table in tables(results).items() if table not in page] == []

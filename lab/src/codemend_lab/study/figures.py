@@ -67,7 +67,7 @@ def _by_complexity(results: Sequence[Result]) -> Any:
         axes.scatter(sizes, scores, 16, colour, alpha=0.6, linewidths=0, label=label)
     axes.set(title=f"(b) Score of {_SUBJECT} against complexity (points jittered)", xscale="log")
     axes.set(xlabel="Brackets in the labelled tree", ylabel="Subtree F1")
-    axes.set_xticks(ticks := [6, 10, 20, 50, 100, 200], map(str, ticks))
+    axes.set_xticks(ticks := [6, 10, 20, 50, 100], map(str, ticks))
     figure.legend(loc="outside lower center", ncols=2, frameon=False)
     return figure
 

@@ -56,7 +56,7 @@ PROFILES = {
             batch=16, rate=3e-4, top_layers=3, inner_dropout=0.0, source_tokens=192, target_tokens=96, beams=1
         ),
         LogisticSettings(),
-        StackLstmSettings(batch=16, rate=2e-3, width=96),
+        StackLstmSettings(batch=16, rate=2e-3, width=64),
         bart_by_library=False,
     ),
     "paper": Profile(BartSettings(), LogisticSettings(), StackLstmSettings()),
