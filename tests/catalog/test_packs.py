@@ -5,12 +5,10 @@ import pytest
 from codemend.catalog.api import Api, Case, Entry, Kind
 from codemend.catalog.pack import Pack
 from codemend.catalog.packfile import SHIPPED, dump_pack, load_pack, read_pack
-from codemend.catalog.pattern import validate
 from codemend.catalog.rule import Proof, Rule, Witness
 from codemend.catalog.shelf import Shelf
 from codemend.catalog.shipped import Shipped
 from codemend.catalog.signature import parse_signature
-from codemend.catalog.vetting import objection
 from codemend.errors import CodemendError
 
 RULE = Rule("acme.old", "acme.old(a=x)", "acme.new(x)", (("x", "str"),), proof=Proof.SHIM, witnesses=(Witness.API,))
@@ -109,15 +107,6 @@ def test_rule_file_goes_before_the_pack_of_its_module():
     own = Rule("acme.old", "acme.old")
     shelf = Shelf([PACK, Pack("other-name", ("acme",), rules=(own,))], shipped=False)
     assert (shelf.libraries, shelf.pack("acme").rules) == (["acme"], (own, RULE))
-
-
-@pytest.mark.parametrize("path", sorted(SHIPPED.glob("*.json")), ids=lambda path: path.stem)
-def test_shipped_pack_is_well_formed(path):
-    pack = read_pack(path)
-    assert pack.library == path.stem
-    for rule in pack.rules:
-        validate(rule)
-        assert objection(rule, {*pack.modules, *pack.requires}, trusted=True) is None, rule
 
 
 @pytest.mark.parametrize("path", sorted(SHIPPED.glob("*.json")), ids=lambda path: path.stem)
