@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import gc
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -36,6 +37,8 @@ class Run:
             groups.setdefault(root, []).append(path)
         self._examine(self.project, groups.pop(self.project.root, []), fix, progress)
         for root, paths in groups.items():
+            # The last project's trees hold cycles, and the command line runs with the collector off.
+            gc.collect(0)
             try:
                 if isinstance(project := self._project(root), CodemendError):
                     raise project
