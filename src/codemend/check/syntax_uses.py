@@ -15,7 +15,7 @@ from codemend.check.uses import Match, Referent
 from codemend.semantic.flow import lookup
 from codemend.semantic.resolver import Resolver
 from codemend.semantic.sites import Site, sites_on
-from codemend.semantic.values import NONE, Instance, Symbol
+from codemend.semantic.values import NONE, Evidence, Instance, Symbol
 
 _BRACKET = r"\["
 _SPECIAL = {name: rf"{name.strip('_')}\(" for name in SPECIAL_METHODS} | {
@@ -61,7 +61,7 @@ class SyntaxUses:
                 known = self._resolver.nearby.value_of(operand, site.place)
                 paths = [f"{o.cls}.{name}" if isinstance(o, Instance) else "" for o in known.options if o != NONE]
                 found = [[a for a in self._referents.rules_for(path) if a in rules] for path in paths]
-                if found and all(found):
+                if found and all(found) and known.evidence < Evidence.USAGE:
                     (library, rule), at = found[0][0], Site(operand, site.place, site)
                     referent = Referent(paths[0], found[0], known.evidence)
                     match = Match(library, rule, parse_pattern(rule.old), referent, at, at, known.evidence, operand)

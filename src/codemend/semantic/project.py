@@ -8,7 +8,7 @@ from codemend.semantic.scopes import Module
 from codemend.source.syntax import SourceError
 from codemend.source.text import Source
 
-KEPT_CHARACTERS = 3_000_000
+KEPT_CHARACTERS = 2_000_000
 """A whole tree takes about 40 bytes for each character of its source."""
 
 
