@@ -8,6 +8,7 @@ from codemend.check.finding import Finding
 from codemend.check.index import RuleIndex
 from codemend.check.review import Review
 from codemend.check.suppression import Suppressions
+from codemend.check.syntax_uses import likely_lines
 from codemend.check.words import Words
 from codemend.semantic.files import Files
 from codemend.semantic.libraries import Libraries
@@ -50,7 +51,8 @@ class Checker:
         at = self._index.gates_at
         offsets = ((w, offset) for w, lead in triggers.by_word.items() for offset in words.offsets(w, lead.gates, at))
         hits = {(word, source.line_of(offset)) for word, offset in offsets}
-        if self._prefilter and not (hits or triggers.subscripts or triggers.special_methods):
+        others = likely_lines(source, triggers)
+        if self._prefilter and not (hits or others):
             return []
         suppressions = Suppressions(source)
         if suppressions.whole_file:
@@ -60,7 +62,9 @@ class Checker:
         def review(*, whole: bool) -> list[Finding]:
             module = self._project.open(source, whole=whole)
             resolver = Resolver(self._libraries, self._project, module, Guesser(self._libraries, used))
-            found = Review(resolver, self._index, suppressions).findings(triggers, hits, everywhere=not self._prefilter)
+            found = Review(resolver, self._index, suppressions).findings(
+                triggers, hits, others, everywhere=not self._prefilter
+            )
             if found and not module.outline.is_whole:
                 parse(source)  # Nothing is reported, or fixed, in a file that is broken elsewhere.
             return found

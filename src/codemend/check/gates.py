@@ -12,10 +12,12 @@ from codemend.catalog.rule import SUBSCRIPT, Rule
 from codemend.catalog.typetext import parse_guard
 from codemend.semantic.everyday import EVERYDAY
 from codemend.semantic.libraries import Libraries
-from codemend.semantic.sites import Site
+from codemend.semantic.sites import Site, words_in
 from codemend.semantic.usage import is_distinctive
 
 _NEVER = 1000
+_EMPTY: dict[type, str] = {ast.List: "[]", ast.Dict: "{}"}
+_OF_BUILTINS = frozenset(name for cls in (dict, list, set, str) for name in dir(cls))
 
 
 class Gate(NamedTuple):
@@ -27,19 +29,21 @@ class Gate(NamedTuple):
     """Whether the file must show a sign of the library."""
     ways: frozenset[str] = frozenset()
     """If there are any, the file must hold one of these words, which lead to the class."""
-    names: tuple[str, ...] = ()
+    names: frozenset[str] = frozenset()
     """What people call an instance of the class, which is sign enough."""
-    relatives: tuple[str, ...] = ()
+    relatives: frozenset[str] = frozenset()
     """What they call the library's other objects, which is a sign of the library."""
     form: Form = Form.NAME
     positional: int = 0
     keywords: tuple[tuple[str, int], ...] = ()
     """Each parameter that must be passed, with the number of arguments that would pass it by position."""
     absent: tuple[str, ...] = ()
-    texts: tuple[str, ...] = ()
-    """The rule's strings and names, which must stand somewhere in the file."""
+    most_positional: int = _NEVER
+    """More would pass a parameter that must be absent."""
+    words: frozenset[str] = frozenset()
+    """The words of the rule's strings and names, which must stand somewhere in the file."""
     constants: tuple[str, ...] = ()
-    """Its other constants, which must stand among the arguments."""
+    """Its names and other constants, which must stand among the arguments."""
     strings: tuple[str, ...] = ()
     """Regular expressions, each of which a string among the arguments must match."""
     first: str | None = None
@@ -60,18 +64,27 @@ def gate_for(rule: Rule, libraries: Libraries) -> Gate:
     nodes = [node for shape in shapes if isinstance(shape, ast.AST) for node in ast.walk(shape)]
     values = [node.value for node in nodes if isinstance(node, ast.Constant)]
     plain = [value for value in values if isinstance(value, str) and re.fullmatch(r"[\w. -]+", value)]
+    attributes = [node.attr for node in nodes if isinstance(node, ast.Attribute)]
+    empty = [text for node in nodes if (text := _EMPTY.get(type(node))) and ast.unparse(node) == text]
     subscripted = [rule.subject.rpartition(".")[2]] * (pattern.form is Form.SUBSCRIPT and not gate.is_member)
     return gate._replace(
         form=pattern.form,
         positional=len(pattern.positional),
         keywords=tuple(at.items()),
         absent=rule.absent,
-        texts=(*subscripted, *plain, *(node.attr for node in nodes if isinstance(node, ast.Attribute))),
-        constants=tuple(str(value) for value in values if value is None or isinstance(value, bool)),
+        most_positional=min((last for name in rule.absent if (last := _last_position(name, orders))), default=_NEVER)
+        - 1,
+        words=frozenset(words_in(" ".join([*subscripted, *plain, *attributes]))),
+        constants=(*attributes, *empty, *(str(value) for value in values if value is None or isinstance(value, bool))),
         strings=(*map(re.escape, plain), *(text for name, text in rule.matches if name != "self")),
         first=dict(rule.written).get(getattr(leading[0], "id", "")) if leading else None,
         receiver=dict(rule.written).get("self"),
     )
+
+
+def _last_position(name: str, orders: list[tuple[str, ...]]) -> int | None:
+    """Return how many positional arguments pass a parameter in every release."""
+    return max((order.index(name) + 1 if name in order else _NEVER for order in orders), default=None)
 
 
 def _class_gate(rule: Rule, libraries: Libraries) -> Gate:
@@ -87,9 +100,10 @@ def _class_gate(rule: Rule, libraries: Libraries) -> Gate:
         if not guard.startswith("not "):
             ways |= _ways([term.name for term in parse_guard(guard).terms], libraries)
     library = libraries.shelf.owner(subject) if is_everyday else None
-    named = libraries.shelf.header(library).names if library else ()
-    names = tuple(word for word, cls in named if owner in libraries.lineage(cls))
-    return Gate(subject.partition(".")[0], is_member, is_everyday, ways, names, tuple(dict(named)))
+    # Without an import only a guess could find it, and a guess yields to a builtin with the same member.
+    named = libraries.shelf.header(library).names if library and name not in _OF_BUILTINS else ()
+    names = frozenset(word for word, cls in named if owner in libraries.lineage(cls))
+    return Gate(subject.partition(".")[0], is_member, is_everyday, ways, names, frozenset(dict(named)))
 
 
 def _ways(classes: list[str], libraries: Libraries) -> frozenset[str]:

@@ -56,6 +56,7 @@ class RuleIndex:
         self._words = cache(lambda library: frozenset(self._rules_by_word(library)))
         self._active = cache(self._find_active)
         self._gates = cache(lambda library, word: self._distinct_gates(self._active(library, word)))
+        self._subscripts = cache(self._subscripts_by_gate)
         self._gate: dict[int, Gate] = {}
         self._scope = _Scope(())
         self._scopes: dict[tuple[str, ...], _Scope] = {}
@@ -78,14 +79,13 @@ class RuleIndex:
             present = {*(known & words.attributes), *(known & words.bare)}
             if library in named:
                 present.update(known & words.assigned)
-                present.update(word for word in known & _BUILTINS if words.has(f"{word}("))
+                present.update(known & _BUILTINS & words.all)
                 special = (active for name in known & SPECIAL_METHODS for active in self._active(library, name))
                 found.special_methods.extend(
                     a for a in special if _warns(a) and words.narrowed([self.gate(a.rule)], modules)
                 )
-            subscripts = self._active(library, SUBSCRIPT)
-            if subscripts and words.narrowed(self._gates(library, SUBSCRIPT), modules):
-                found.subscripts.extend(a for a in subscripts if words.narrowed([self.gate(a.rule)], modules))
+            by_gate = self._subscripts(library)
+            found.subscripts.extend(a for gate in words.narrowed(list(by_gate), modules) for a in by_gate[gate])
             roots = modules | {"builtins"} if library in named else modules
             for word in present:
                 if passable := words.narrowed(self._gates(library, word), roots):
@@ -128,6 +128,12 @@ class RuleIndex:
         if id(rule) not in self._gate:
             self._gate[id(rule)] = gate_for(rule, self._libraries)
         return self._gate[id(rule)]
+
+    def _subscripts_by_gate(self, library: str) -> dict[Gate, list[Active]]:
+        by_gate: dict[Gate, list[Active]] = {}
+        for active in self._active(library, SUBSCRIPT):
+            by_gate.setdefault(self.gate(active.rule), []).append(active)
+        return by_gate
 
     def _distinct_gates(self, rules: list[Active]) -> list[Gate]:
         return list(dict.fromkeys(self.gate(active.rule) for active in rules))

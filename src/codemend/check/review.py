@@ -36,8 +36,10 @@ class Review:
         self._patched: set[str] = set()
         self._sets_by_name = set(_SETATTR.findall(self._module.source.text))
 
-    def findings(self, triggers: Triggers, hits: set[tuple[str, int]], *, everywhere: bool) -> list[Finding]:
-        """`hits` are the words that pass their gates in the text, with their lines."""
+    def findings(
+        self, triggers: Triggers, hits: set[tuple[str, int]], others: list[int], *, everywhere: bool
+    ) -> list[Finding]:
+        """`hits` are the words that pass their gates, with their lines; `others` are the lines for `SyntaxUses`."""
         source = self._module.source
         all_lines = list(range(1, len(source.line_starts) + 1)) if everywhere else None
         by_word, matches = triggers.by_word, []
@@ -53,7 +55,7 @@ class Review:
                     is_alias = by_word is not triggers.by_word
                     if not (is_alias or everywhere or (word, node.end_lineno) in hits or in_f_string(site)):  # type: ignore[attr-defined]
                         continue
-                    if any(gate.form is Form.CALL or not gate.is_member for gate in lead.gates):
+                    if any(gate.form is Form.CALL and not gate.is_member for gate in lead.gates):
                         aliases |= dict.fromkeys(_aliases(site), lead)
                     if admits(lead.gates, site):
                         matches += self._at_reference(site, lead.rules, is_alias=is_alias)
@@ -61,11 +63,11 @@ class Review:
             seen.update(by_word)
             if not (lines := lines_with(source, by_word)):
                 break
-        syntax = SyntaxUses(self._resolver, self._index, self._referents, all_lines)
-        for site, referents in syntax.subscripts(triggers.subscripts):
+        syntax = SyntaxUses(self._resolver, self._index, self._referents)
+        for site, referents in syntax.subscripts(triggers.subscripts, all_lines or others):
             if referents and all(referent.rules for referent in referents):
                 matches += self._agreed([self._matches(referent, site) for referent in referents])
-        matches += syntax.special_methods(triggers.special_methods)
+        matches += syntax.special_methods(triggers.special_methods, all_lines or others)
         return self._imports.findings(matches)
 
     def _at_reference(self, site: Site, candidates: list[Active], *, is_alias: bool) -> list[Match]:

@@ -8,7 +8,7 @@ from functools import cache
 from codemend.catalog.pattern import Pattern, parse_pattern
 from codemend.catalog.rule import Rule
 from codemend.catalog.typetext import parse_guard
-from codemend.check.index import SPECIAL_METHODS, Active, RuleIndex
+from codemend.check.index import SPECIAL_METHODS, Active, RuleIndex, Triggers
 from codemend.check.matching import is_written
 from codemend.check.referents import Referents
 from codemend.check.uses import Match, Referent
@@ -16,6 +16,7 @@ from codemend.semantic.flow import lookup
 from codemend.semantic.resolver import Resolver
 from codemend.semantic.sites import Site, sites_on
 from codemend.semantic.values import NONE, Evidence, Instance, Symbol
+from codemend.source.text import Source
 
 _BRACKET = r"\["
 _SPECIAL = {name: rf"{name.strip('_')}\(" for name in SPECIAL_METHODS} | {
@@ -34,28 +35,43 @@ _LAST_WORD = re.compile(r"\W")
 _DISPLAYS = {"set": (ast.Set, ast.SetComp), "dict": (ast.Dict, ast.DictComp), "tuple": (ast.Tuple,)}
 
 
+def likely_lines(source: Source, triggers: Triggers) -> list[int]:
+    """Return the lines whose text could hold a subscript or a special method's call that has a rule."""
+    text = source.text
+    signs = {_sign(active.rule) for active in triggers.subscripts}
+    if _BRACKET in signs:
+        signs = signs - {_BRACKET} | _container_signs(text)
+    signs.update(_SPECIAL[active.rule.word] for active in triggers.special_methods)
+    return sorted({source.line_of(found.start()) for sign in signs for found in re.finditer(sign, text)})
+
+
+def _container_signs(text: str) -> set[str]:
+    """Return signs for a set, dict or tuple that is written as an index, or is in a variable that is one."""
+    before = (text[max(found.start() - 60, 0) : found.start()] for found in _ASSIGNED.finditer(text))
+    names = {_LAST_WORD.split(part)[-1] for part in before}
+    indexed = {re.escape(f"{name}]") for name in names if name and f"{name}]" in text}
+    return {r"\[(?::, ?)?(?:\{|set\(|dict\(|tuple\(|\()", *indexed}
+
+
 class SyntaxUses:
-    """Finds such uses in one file. `lines` are those to look at, if not only the likely ones."""
+    """Finds such uses in one file."""
 
-    def __init__(self, resolver: Resolver, index: RuleIndex, referents: Referents, lines: list[int] | None) -> None:
-        self._resolver, self._index, self._referents, self._lines = resolver, index, referents, lines
+    def __init__(self, resolver: Resolver, index: RuleIndex, referents: Referents) -> None:
+        self._resolver, self._index, self._referents = resolver, index, referents
 
-    def subscripts(self, rules: list[Active]) -> Iterator[tuple[Site, list[Referent]]]:
+    def subscripts(self, rules: list[Active], lines: list[int]) -> Iterator[tuple[Site, list[Referent]]]:
         """Yield each subscript that has the shape of one of the rules, with what may be subscripted."""
-        signs = {_sign(active.rule) for active in rules}
-        if _BRACKET in signs:
-            signs = signs - {_BRACKET} | self._container_signs()
         shapes = {(parse_pattern(a.rule.old), a.rule.where, a.rule.written) for a in rules}
-        for site in self._sites(signs, {ast.Subscript}):
+        for site in sites_on(self._resolver.module, lines if rules else [], {ast.Subscript}):
             if any(self._has_shape(site, pattern, dict(where), dict(written)) for pattern, where, written in shapes):
                 assert isinstance(site.node, ast.Subscript)
                 yield site, self._subscripted(site, site.node)
 
-    def special_methods(self, rules: list[Active]) -> Iterator[Match]:
+    def special_methods(self, rules: list[Active], lines: list[int]) -> Iterator[Match]:
         """Yield `x[i]`, `len(x)`, `for _ in x` and the like, where the method behind them is deprecated."""
         names = {active.rule.subject.rpartition(".")[2] for active in rules}
         kinds = {kind for name in names for kind in _SYNTAX.get(name, [ast.Call])}
-        sites = self._sites({_SPECIAL[name] for name in names}, kinds)
+        sites = sites_on(self._resolver.module, lines if rules else [], kinds)
         for site, name, operand in ((at, *call) for at in sites for call in _special_calls(at.node)):
             if name in names:
                 known = self._resolver.nearby.value_of(operand, site.place)
@@ -67,23 +83,6 @@ class SyntaxUses:
                     match = Match(library, rule, parse_pattern(rule.old), referent, at, at, known.evidence, operand)
                     match.obstacle = "the method is called by syntax, not by name"
                     yield match
-
-    def _container_signs(self) -> set[str]:
-        """Return signs for a set, dict or tuple that is written as an index, or is in a variable that is one."""
-        text = self._resolver.module.source.text
-        names = {
-            _LAST_WORD.split(text[max(found.start() - 60, 0) : found.start()])[-1] for found in _ASSIGNED.finditer(text)
-        }
-        indexed = {re.escape(f"{name}]") for name in names if name and f"{name}]" in text}
-        return {r"\[(?::, ?)?(?:\{|set\(|dict\(|tuple\(|\()", *indexed}
-
-    def _sites(self, signs: set[str], kinds: set[type[ast.AST]]) -> Iterator[Site]:
-        module = self._resolver.module
-        if signs and self._lines:
-            return sites_on(module, self._lines, kinds)
-        text = module.source.text
-        offsets = [found.start() for sign in signs for found in re.finditer(sign, text)]
-        return sites_on(module, sorted(set(map(module.source.line_of, offsets))), kinds)
 
     def _has_shape(self, site: Site, pattern: Pattern, where: dict[str, str], written: dict[str, str]) -> bool:
         node, shape = site.node, pattern.operand
@@ -145,6 +144,7 @@ def _makes(node: ast.AST, container: str) -> bool:
     return called or isinstance(node, _DISPLAYS[container])
 
 
+@cache
 def _sign(rule: Rule) -> str:
     """Return a regular expression that finds the text of each subscript that the rule can match."""
     pattern = parse_pattern(rule.old)

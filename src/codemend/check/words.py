@@ -11,7 +11,7 @@ from codemend.check.gates import Gate, by_keyword
 from codemend.semantic.sites import words_in
 from codemend.source.text import Source
 
-_ATTRIBUTE = re.compile(r"\.[\s\\]*([^\W\d]\w*)")
+_ATTRIBUTE = re.compile(r"\.([^\W\d]\w*)")
 _IMPORTED = re.compile(r"import(?:[\s\\]*\((?:#[^\n]*|[^)#]+)*+\)|[ \t*\\](?:\\\r?\n|[^\n;#\\]+)*+)")
 _FROM = re.compile(r"from[\s\\]+([\w.]+)[\s\\]+\Z")
 _ALIAS = re.compile(r"#[^\n]*|([\w.*]+)(?:[\s\\]+as[\s\\]+(\w+))?")
@@ -28,6 +28,9 @@ _STRINGS = re.compile(_STRING)
 _SPLIT_STRING = re.compile(r"""['"]\s*['"]""")
 _SET_TO_STRING = re.compile(r"""= [rRuU]?('[^'\n]*'|"[^"\n]*")""")
 _SPACED = str.maketrans(dict.fromkeys("()[]{},.=:", " "))
+_RECEIVER = re.compile(r"""\w+(?:\.\w+|\[[\w'"]*\])*\.""")
+_SPACED_ATTRIBUTE = re.compile(r"\.[\s\\]+([^\W\d]\w*)")
+_UNSURE = re.compile(r"[(\[{]|lambda|==| for ")
 _BLANKS = "\\ \t\r\n"
 
 GatesAt = Callable[[str], list[Gate] | None]
@@ -53,14 +56,6 @@ def _first_argument(arguments: str) -> str | None:
         return None
 
 
-class _Substrings(dict[str, bool]):
-    def __init__(self, text: str) -> None:
-        self._text = text
-
-    def __missing__(self, part: str) -> bool:
-        return self.setdefault(part, part in self._text)
-
-
 class Words:
     """The words of a file that can lead to a library: those after a dot, and those in imports.
 
@@ -70,40 +65,44 @@ class Words:
     def __init__(self, source: Source, signs: Mapping[str, str]) -> None:
         self.text = text = source.text
         self._signs = signs
-        self.has = _Substrings(text).__getitem__
-        self.attributes = set(_ATTRIBUTE.findall(text))
+        self.all = words_in(text)
+        self._spaced = set(_SPACED_ATTRIBUTE.findall(text))
+        self.attributes = self._spaced.union(_ATTRIBUTE.findall(text))
         self.bare: set[str] = set()
         """The words that may be a library's without a dot in front."""
         self._paths: dict[str, set[str]] = {}
-        self._imports: list[tuple[int, int, set[str]]] = []
+        self._imports: list[tuple[str, bool, tuple[int, int]]] = []
+        """Each imported path, whether it is given another name, and the ends of its statement."""
         self._stars: set[str] = set()
         self._modules_by_alias: set[str] = set()
         for found in _IMPORTED.finditer(text):
             self._read_import(found)
         # A notebook's magics and calls such as `importorskip` bind a module too, as does `np = numpy`.
-        is_dynamic = source.cells or self.has("importorskip(") or self.has("import_module(")
+        is_dynamic = source.cells or "importorskip" in self.all or "import_module" in self.all
         aliases = (found for name in self._paths.keys() & signs.keys() for found in _assigned_to(text, name))
-        for name in (signs.keys() & words_in(text) if is_dynamic else set()).union(aliases) - self._paths.keys():
+        for name in (signs.keys() & self.all if is_dynamic else set()).union(aliases) - self._paths.keys():
             self.bare.add(name)
             self._paths[name] = {f".{name}"}
             self._modules_by_alias.add(name)
         if self._stars:
-            self.bare |= words_in(text)
+            self.bare |= self.all
         self.modules = {signs[word] for word in signs.keys() & self.bare}
         """The top-level modules with a pack that the file may import."""
 
     @cached_property
     def assigned(self) -> set[str]:
         """The names that may be assigned in the body of a class within a class."""
-        return set(_NESTED_ASSIGNMENT.findall(self.text)) if self.has("  class ") or self.has("\tclass ") else set()
+        is_nested = "  class " in self.text or "\tclass " in self.text
+        return set(_NESTED_ASSIGNMENT.findall(self.text)) if is_nested else set()
 
     def _read_import(self, found: re.Match[str]) -> None:
         before = self.text[max(found.start() - 120, 0) : found.start()]
         origin = _FROM.search(before, max(before.rfind("from "), before.rfind("from\t"), 0))
         words = words_in(f"{origin[1] if origin else ''} {found[0]}")
         self.bare |= words
-        self._imports.append((found.start() - (len(origin[0]) if origin else 0), found.end(), words))
+        span = found.start() - (len(origin[0]) if origin else 0), found.end() - 1
         for name, alias in _ALIAS.findall(found[0], len("import")):
+            self._imports.append((f"{origin[1]}.{name}" if origin else name, bool(alias), span))
             if name == "*" and origin:
                 self._stars.add(origin[1])
             elif name:
@@ -113,15 +112,20 @@ class Words:
     def offsets(self, word: str, gates: list[Gate], gates_at: GatesAt) -> Iterator[int]:
         """Yield each offset at which the word may be a use that passes one of its gates."""
         text, roots = self.text, {gate.root for gate in gates}
-        if word in self.bare:
-            for start, end, words in self._imports:
-                if word in words and not roots.isdisjoint(words):
-                    yield from (start, end - 1)
+        for path, is_renamed, span in self._imports if word in self.bare else ():
+            if word in path and word in (parts := path.split(".")) and parts[0] in self._signs:
+                ends = (end for end, part in enumerate(parts, 1) if part == word)
+                found = [gates_at(".".join(parts[:end])) for end in ends]
+                if any(at is None or any(is_renamed or gate.form is Form.NAME for gate in at) for at in found):
+                    yield from span
         of_members = [gate for gate in gates if gate.is_member]
         by_chain: dict[str, list[Gate]] = {}
-        start = text.find(word)
+        may_be_bare = word in self.bare or word in self._spaced or "builtins" in roots or word in self.assigned
+        sought = word if may_be_bare else f".{word}"
+        start = text.find(sought)
         while start >= 0:
-            end = start + len(word)
+            end = start + len(sought)
+            start = end - len(word)
             before, after = text[start - 1 : start], text[end : end + 1]
             if not (before.isalnum() or after.isalnum() or before == "_" or after == "_"):
                 chain = self._chain_before(start) if before == "." or before.isspace() else ""
@@ -129,7 +133,7 @@ class Words:
                     by_chain[chain] = self._passable(chain, word, gates, of_members, gates_at)
                 if by_chain[chain] and self._is_used_so(start, end, chain, by_chain[chain]):
                     yield start
-            start = text.find(word, end)
+            start = text.find(sought, end)
 
     def _chain_before(self, offset: int) -> str:
         """Return the names that lead up to an offset, each with its dot: `a.b.`, or `.b.` after a bracket."""
@@ -141,12 +145,12 @@ class Words:
 
     def _passable(self, chain: str, word: str, gates: list[Gate], of_members: list[Gate], at: GatesAt) -> list[Gate]:
         root, _, rest = f"{chain}{word}".partition(".")
-        if chain == "self." and self.has(f"self.{word} = ") and not any(g.form is Form.ASSIGNMENT for g in gates):
+        if chain == "self." and f"self.{word} = " in self.text and not any(g.form is Form.ASSIGNMENT for g in gates):
             return []
         starts = self._paths.get(root) or {f"{module}.{root}" for module in self._stars if root}
         paths = [f"{start}.{rest}" if rest else start for start in starts]
         known = [at(path) for path in paths if path.partition(".")[0] in self._signs]
-        found = [gate for passable in known for gate in passable or () if all(map(self.has, gate.texts))]
+        found = [gate for passable in known for gate in passable or () if gate.words <= self.all]
         if None in known:
             return gates
         if root in self._paths and len(known) == len(paths):
@@ -169,10 +173,14 @@ class Words:
             # It may be given another name, or have arguments that are too intricate to count here.
             return is_append or (Form.CALL in forms and not _NOT_CALLED.match(self.text, end))
         written = found[1]
-        if is_append and "=" not in written and self._appends_to_a_list(start, found.end(), chain):
+        if is_append and "=" not in written and self._appends_to_a_list(start, found.end()):
             return False
-        flat = _NESTED.sub("0", _NESTED.sub("0", written)) if "," in written else written
+        flat = _NESTED.sub("0", _NESTED.sub("0", written)) if "," in written or "=" in written else written
         count = flat.count(",") + bool(written.strip())
+        leading = flat.partition("=")[0].count(",") if "=" in flat else count - flat.rstrip().endswith(",")
+        if not _UNSURE.search(flat):
+            passed = {part.partition("=")[0].strip() for part in flat.split(",") if "=" in part}
+            gates = [gate for gate in gates if leading <= gate.most_positional and passed.isdisjoint(gate.absent)]
         receiver = chain[:-1] if chain[:1] not in ("", ".") else None
         return any(self._passes(gate, written, count, receiver) for gate in gates if gate.form is not Form.ASSIGNMENT)
 
@@ -204,24 +212,23 @@ class Words:
 
     def narrowed(self, gates: list[Gate], roots: set[str]) -> list[Gate]:
         """Return what can pass of each gate, given what else the file holds. `roots` are the modules in reach."""
-        passable = []
+        passable, words = [], self.all
         for gate in gates:
             is_imported = gate.root in roots
-            if not (is_imported or gate.is_member) or (gate.texts and not all(map(self.has, gate.texts))):
+            if not (is_imported or gate.is_member) or not gate.words <= words:
                 continue
             ways = gate.ways
             has_a_way = not ways or not (ways.isdisjoint(self.attributes) and ways.isdisjoint(self.bare))
-            is_likely = is_imported or not gate.is_everyday or (ways and has_a_way and self._names_one(gate.relatives))
-            if (has_a_way and is_likely) or self._names_one(gate.names):
+            is_likely = is_imported or not gate.is_everyday or (ways and not gate.relatives.isdisjoint(words))
+            if (has_a_way and is_likely) or not gate.names.isdisjoint(words):
                 passable.append(gate)
-            elif gate.keywords and gate.is_member and all(self.has(name) for name, _ in gate.keywords):
+            elif gate.keywords and gate.is_member and all(name in words for name, _ in gate.keywords):
                 passable.append(by_keyword(gate))
         return passable
 
-    def _names_one(self, names: tuple[str, ...]) -> bool:
-        return any(self.has(f"{name}.") or self.has(f"{name}[") for name in names)
-
-    def _appends_to_a_list(self, start: int, end: int, chain: str) -> bool:
-        """Whether `x.append(y)` is alone on its line, and the file somewhere makes `x` a list."""
-        line = self.text[max(start - 120, 0) : start].rpartition("\n")[2]
-        return line.strip() == chain and bool(_ENDS_LINE.match(self.text, end)) and self.has(f"{chain[:-1]} = [")
+    def _appends_to_a_list(self, start: int, end: int) -> bool:
+        """Whether `x.append(y)` is alone on its line, and `x` is an attribute, an item, or somewhere made a list."""
+        line = self.text[max(start - 120, 0) : start].rpartition("\n")[2].strip()
+        if not _ENDS_LINE.match(self.text, end) or not _RECEIVER.fullmatch(line):
+            return False
+        return not line[:-1].isidentifier() or f"{line[:-1]} = [" in self.text
