@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-SCANS = 24
+SCANS = 12
 """Building an index costs about as much as this many searches, so a run that asks for fewer words goes without."""
 
 _WORDS_ONLY = bytes(byte if byte > 127 or re.match(rb"\w", bytes([byte])) else 32 for byte in range(256))
