@@ -50,6 +50,8 @@ def test_code_for_older_versions_is_left_alone(mend, code):
         "try: x = acme.mean(y.value)\nexcept AttributeError: x = acme.NINF",
         "try: acme.product(x)\nexcept Exception: pass",
         "def f():\n  if not x: return\n  acme.product",
+        "@pytest.mark.skipif(acme.__version__ >= '2', reason='gone')\n@mark(acme.product)\ndef test(): pass",
+        "@pytest.mark.skipif(acme.__version__ >= '2', reason='gone')\nclass Test:\n  f = acme.product",
     ],
 )
 def test_other_branches_are_checked(mend, code):

@@ -51,7 +51,7 @@ class Compatibility:
                     return True
             case ast.FunctionDef() | ast.ClassDef():
                 skips = [d.args[0] for d in node.decorator_list if isinstance(d, ast.Call) and _is_skip(d)]
-                if any(is_old(test, False, place, use) for test in skips):
+                if any(is_old(test, False, place, use) for test in skips) and _waits_for_call(site):
                     return True
         return isinstance(child, ast.stmt) and self._after_exit(child, parent, site, use)
 
@@ -103,6 +103,14 @@ class Compatibility:
 
 def _is_import(site: Site) -> bool:
     return isinstance(site.node, ast.Import | ast.ImportFrom)
+
+
+def _waits_for_call(site: Site) -> bool:
+    """Whether the site is in a function's body. Decorators, defaults and class bodies run even for a skipped test."""
+    return any(
+        isinstance(child, ast.stmt) and isinstance(parent.node, ast.FunctionDef | ast.AsyncFunctionDef)
+        for child, parent in site.ancestry()
+    )
 
 
 def _is_skip(decorator: ast.Call) -> bool:
