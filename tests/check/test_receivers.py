@@ -121,3 +121,8 @@ def test_types_cross_files(mend):
 def test_modules_that_import_each_other_do_not_hang(mend):
     others = {"a.py": "from b import *\nfrom b import x", "b.py": "from a import *\nfrom a import x"}
     mend.ignores("from a import *\nx.iteritems(), y.iteritems()\nclass A(A): pass\nA().iteritems()", others=others)
+
+
+def test_quoted_name_hides_a_member_only_where_items_are_attributes(mend):
+    mend.ignores("import acme\nacme.Table().week\nprint('week')")
+    assert mend.only("import acme\nacme.Plot3D().w_axis\nprint('w_axis')").symbol == "acme.Plot3D.w_axis"

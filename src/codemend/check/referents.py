@@ -161,8 +161,8 @@ class Referents:
         name, text = getattr(site.node, "attr", ""), self._resolver.module.source.text
         entry, span = self._libraries.find(f"{cls}.{name}"), self._libraries.span(cls)
         is_gone = entry is None or (span is not None and not entry.exists(span.target))
-        is_dynamic = is_gone and not _call_of(site) and self._libraries.has(cls, "__getattr__")
-        return is_dynamic and (f"'{name}'" in text or f'"{name}"' in text)
+        serves_items = self._libraries.has(cls, "__getattr__") and self._libraries.has(cls, "__getitem__")
+        return is_gone and serves_items and not _call_of(site) and (f"'{name}'" in text or f'"{name}"' in text)
 
     def _of_member(self, cls: str, name: str, evidence: Evidence, candidates: list[Active]) -> list[Referent]:
         path = f"{cls}.{name}"
