@@ -210,3 +210,10 @@ def test_any_layout_keeps_its_comments_and_its_meaning(mend, arguments, gaps):
     assert fixed.count("#") == call.count("#")
     assert passed.pop("mangle", False) is False or "#" in call
     assert passed == {"path": "file", "mode": "binary", "limit": (1, 2)}
+
+
+def test_setting_that_changes_the_replacement_makes_the_fix_unsafe(mend):
+    code = "import acme\nacme.plain_dump(x)\n"
+    assert mend.only(code, others={"models.py": "by_name = True"}).fix == "safe"
+    assert mend.only(code, others={"models.py": "by_nickname = True"}).fix == "unsafe"
+    assert mend.only(f"{code}by_nickname = True\n").fix == "unsafe"

@@ -22,7 +22,7 @@ MOST_SOURCES = 40
 SHIPPED = Path(__file__).parent / "packs"
 
 _PAIRS = {"where", "matches", "written", "becomes", "when", "signatures"}
-_LISTS = {"absent", "witnesses"}
+_LISTS = {"absent", "upset_by", "witnesses"}
 _RULE_KEYS = {field.name for field in dataclasses.fields(Rule)}
 _MALFORMED = (AttributeError, KeyError, TypeError, ValueError, RecursionError)
 
@@ -98,8 +98,8 @@ def rule_from_fields(fields: Mapping[str, Any]) -> Rule:
     values = dict(fields)
     for key in values.keys() & _PAIRS:
         values[key] = tuple(values[key].items())
-    if "absent" in values:
-        values["absent"] = tuple(values["absent"])
+    for key in values.keys() & _LISTS:
+        values[key] = tuple(values[key])
     if "proof" in values:
         values["proof"] = Proof(values["proof"])
     values["witnesses"] = tuple(map(Witness, values.get("witnesses", ())))

@@ -63,6 +63,8 @@ class Rule:
     proof: Proof | None = None
     caveat: str | None = None
     """Why the fix always needs review."""
+    upset_by: tuple[str, ...] = ()
+    """Identifiers, such as a setting's name, that make the fix need review if any file of the project holds one."""
     witnesses: tuple[Witness, ...] = ()
     url: str | None = None
 

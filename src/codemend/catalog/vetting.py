@@ -33,7 +33,8 @@ _HARMLESS = re.compile(
 _RUNS_CODE = re.compile(
     r"(^|_)(eval\w*|exec\w*|system|popen\w*|spawn\w*|shell|subprocess|getoutput|getstatusoutput|startfile"
     r"|pickle|unpickle\w*|marshal|dill|ctypes\w*|cdll|runpy|runstring|rundocs|builtins|globals|getattr"
-    r"|attrgetter|methodcaller|importlib|os|sys|pty|forwardref|singledispatch\w*|unsafe|rmtree|unlink)($|_)"
+    r"|attrgetter|methodcaller|importlib|os|sys|pty|forwardref|singledispatch\w*|unsafe|rmtree|unlink"
+    r"|rmdir|l?chmod|symlink|hardlink|write_text|write_bytes|urlopen|urlretrieve)($|_)"
     r"|^(import_|load_library|f_|gi_|cr_|ag_|tb_)",
     re.IGNORECASE,
 )

@@ -70,6 +70,9 @@ def doubts(resolver: Resolver, found: Match, pieces: list[Piece]) -> Iterator[st
     if found.evidence is not Evidence.CODE:
         yield f"the type rests on {found.evidence.label}"
     yield from site_doubts(found.site)
+    for word in found.rule.upset_by:
+        if word in resolver.module.source.text or resolver.project.files.mentioning(word):
+            yield f"the project uses `{word}`, with which old and new can differ"
     shelf = resolver.libraries.shelf
     for module in {name.partition(".")[0] for name in names_used(found.rule)} - sys.stdlib_module_names - BUILTINS:
         if not shelf.owner(module) and module not in resolver.module.source.text:
