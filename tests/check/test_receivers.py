@@ -126,3 +126,23 @@ def test_modules_that_import_each_other_do_not_hang(mend):
 def test_quoted_name_hides_a_member_only_where_items_are_attributes(mend):
     mend.ignores("import acme\nacme.Table().week\nprint('week')")
     assert mend.only("import acme\nacme.Plot3D().w_axis\nprint('w_axis')").symbol == "acme.Plot3D.w_axis"
+
+
+RECORDS = "import acme\nclass Plain(acme.BaseRecord): pass\n"
+OVERRIDING = RECORDS + "class Own(Plain):\n  def json(self): return 1\n"
+
+
+@pytest.mark.parametrize("value", ["Plain()", "Plain.read_row(x)"])
+def test_everyday_member_of_a_base_class_is_found_through_another_file(mend, value):
+    code = f"from models import Plain\n{value}.json()\nresponse.json()\n"
+    mend.rewrites(code, code.replace(").json", ").to_json", 1), others={"models.py": RECORDS})
+
+
+def test_inherited_constructor_makes_the_subclass(mend):
+    mend.ignores("from models import Own\nOwn.read_row(x).json()", others={"models.py": OVERRIDING})
+
+
+def test_method_that_some_subclass_overrides_needs_review(mend):
+    code = "from models import Plain\ndef f(record: Plain): record.json()"
+    assert mend.only(code, others={"models.py": OVERRIDING}).fix == "unsafe"
+    assert mend.only(code, others={"models.py": RECORDS}).fix == "safe"

@@ -17,6 +17,7 @@ from codemend.semantic.usage import is_distinctive
 
 _NEVER = 1000
 _EMPTY: dict[type, str] = {ast.List: "[]", ast.Dict: "{}"}
+_BASE = re.compile(r"\w+\.Base([A-Z]\w*)?")
 _OF_BUILTINS = frozenset(name for cls in (dict, list, set, str) for name in dir(cls))
 
 
@@ -93,6 +94,8 @@ def _class_gate(rule: Rule, libraries: Libraries) -> Gate:
     owner, _, name = subject.rpartition(".")
     is_subscript = rule.word == SUBSCRIPT and libraries.kind(subject) is Kind.CLASS
     owner, is_member = (subject, True) if is_subscript else (owner, libraries.is_member(subject))
+    if is_member and name in EVERYDAY and not is_subscript and is_for_subclassing(owner, libraries):
+        return Gate(subject.partition(".")[0], is_member)
     is_everyday = is_member and (is_subscript or name in EVERYDAY or name.startswith("__"))
     is_obscure = is_member and not is_distinctive(name) and not libraries.is_common(owner)
     ways = _ways([owner], libraries) if is_everyday or is_obscure else frozenset()
@@ -104,6 +107,14 @@ def _class_gate(rule: Rule, libraries: Libraries) -> Gate:
     named = libraries.shelf.header(library).names if library and name not in _OF_BUILTINS else ()
     names = frozenset(word for word, cls in named if owner in libraries.lineage(cls))
     return Gate(subject.partition(".")[0], is_member, is_everyday, ways, names, frozenset(dict(named)))
+
+
+def is_for_subclassing(cls: str, libraries: Libraries) -> bool:
+    """Whether a class is named as a base, and its library seldom returns it.
+
+    Its values are then of the project's own classes, in files that need show no sign of the library.
+    """
+    return bool(_BASE.fullmatch(cls)) and bool(_ways([cls], libraries))
 
 
 def _ways(classes: list[str], libraries: Libraries) -> frozenset[str]:

@@ -172,6 +172,8 @@ def _project_member(resolver: Resolver, option: Object | Defined, name: str) -> 
     if not classes:
         return UNKNOWN
     if isinstance(option, Defined):
-        return just(Symbol(f"{classes[0]}.{name}"))
+        entry = resolver.libraries.find(path := f"{classes[0]}.{name}")
+        makes_its_class = entry and entry.kind is Kind.FUNCTION and "Self" in (entry.type or "")
+        return just(Method(Object(option.scope), classes[0], name) if makes_its_class else Symbol(path))
     result = _library_member(resolver, Object(option.scope), classes[0], name)
     return result.opened() if hidden or not result.options else result
