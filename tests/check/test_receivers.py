@@ -146,3 +146,15 @@ def test_method_that_some_subclass_overrides_needs_review(mend):
     code = "from models import Plain\ndef f(record: Plain): record.json()"
     assert mend.only(code, others={"models.py": OVERRIDING}).fix == "unsafe"
     assert mend.only(code, others={"models.py": RECORDS}).fix == "safe"
+
+
+def test_everyday_member_follows_an_import(mend):
+    others = {"data.py": "import acme\nsales = acme.Table()\nnotes = {}"}
+    assert mend.only("import acme\nfrom data import sales\nsales.title = x", others=others).fix == "safe"
+    mend.ignores("import acme\nfrom data import notes\nnotes.title = x", others=others)
+
+
+def test_member_that_a_dict_has_too_is_found_without_the_library_imported(mend):
+    others = {"data.py": "import acme\ndef connect(): return acme.Table()"}
+    code = "from data import connect\ntbl = connect()\ntbl.rows().get(1)\nsettings.get(1)"
+    assert mend.only(code, others=others).symbol == "acme.Rows.get"

@@ -103,9 +103,9 @@ def _class_gate(rule: Rule, libraries: Libraries) -> Gate:
         if not guard.startswith("not "):
             ways |= _ways([term.name for term in parse_guard(guard).terms], libraries)
     library = libraries.shelf.owner(subject) if is_everyday else None
-    # Without an import only a guess could find it, and a guess yields to a builtin with the same member.
-    named = libraries.shelf.header(library).names if library and name not in _OF_BUILTINS else ()
-    names = frozenset(word for word, cls in named if owner in libraries.lineage(cls))
+    named = libraries.shelf.header(library).names if library else ()
+    # A name alone leads only to a guess, and a guess yields to a builtin with the same member.
+    names = frozenset(word for word, cls in named if owner in libraries.lineage(cls) and name not in _OF_BUILTINS)
     return Gate(subject.partition(".")[0], is_member, is_everyday, ways, names, frozenset(dict(named)))
 
 

@@ -64,7 +64,7 @@ def _from_stars(resolver: Resolver, name: str, module: Module) -> Type:
     evidence = Evidence.CODE
     for star in reversed(module.scope.index.stars):
         origin = _parent(star.imported or "")
-        if provider := resolver.imported(origin, module):
+        if provider := resolver.project.imported(origin, module):
             found = exported(resolver, provider, name)
             if found.options:
                 return found.resting_on(evidence)
@@ -86,7 +86,7 @@ def exported(resolver: Resolver, module: Module, name: str) -> Type:
             last = module.tree.body[-1]
             found = reaching(name, Place(module.scope, last), after=True)
             return union([type_of_binding(resolver, binding) for binding in found if binding] or [UNKNOWN])
-        if module.source.path.stem == "__init__" and (inner := resolver.imported(f".{name}", module)):
+        if module.source.path.stem == "__init__" and (inner := resolver.project.imported(f".{name}", module)):
             return just(Defined(inner.scope))
         return UNKNOWN if name in BUILTINS else _unbound(resolver, name, module)
 
@@ -138,10 +138,10 @@ def _imported(resolver: Resolver, binding: Binding) -> Type:
     path, importer = binding.imported or "", binding.place.scope.module
     if not is_local(resolver, path, importer):
         return just(Symbol(path))
-    if module := resolver.imported(path, importer):
+    if module := resolver.project.imported(path, importer):
         return just(Defined(module.scope))
     if isinstance(binding.place.statement, ast.ImportFrom):
-        parent = resolver.imported(_parent(path), importer)
+        parent = resolver.project.imported(_parent(path), importer)
         return exported(resolver, parent, path.rpartition(".")[2]) if parent else UNKNOWN
     return UNKNOWN
 

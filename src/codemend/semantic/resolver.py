@@ -50,14 +50,10 @@ class Resolver:
 
     @property
     def nearby(self) -> "Resolver":
-        """A resolver that reads no other file, for questions that come up very often."""
+        """A resolver that follows imports but seeks no callers in other files, for questions that come up often."""
         if self.far and self._nearby is None:
             self._nearby = Resolver(self.libraries, self.project, self.module, self.guesser, far=False)
         return self._nearby or self
-
-    def imported(self, name: str, importer: Module) -> Module | None:
-        """Return one of the project's modules, if this resolver reads them."""
-        return self.project.imported(name, importer) if self.far else None
 
     def type_of(self, node: ast.expr, place: Place) -> Type:
         """Return what an expression may be. A library's constant stays a symbol."""
