@@ -158,3 +158,18 @@ def test_member_that_a_dict_has_too_is_found_without_the_library_imported(mend):
     others = {"data.py": "import acme\ndef connect(): return acme.Table()"}
     code = "from data import connect\ntbl = connect()\ntbl.rows().get(1)\nsettings.get(1)"
     assert mend.only(code, others=others).symbol == "acme.Rows.get"
+
+
+@pytest.mark.parametrize(
+    ("other", "fix"),
+    [
+        ("class Q(P):\n  def iteritems(self): pass", "unsafe"),
+        ("class Q(P):\n  def other(self): pass", "safe"),
+        ("class Unrelated:\n  def iteritems(self): pass", "safe"),
+    ],
+)
+@pytest.mark.parametrize("use", ["  def f(self): self.iteritems()", "  pass\ndef f(t: acme.Table): t.iteritems()"])
+def test_only_a_subclass_s_override_raises_a_doubt(mend, use, other, fix):
+    code = f"import acme\nclass P(acme.Table):\n{use}\n"
+    assert mend.only(code + other).fix == fix
+    assert mend.only(code, others={"q.py": f"from main import P\n{other}"}).fix == fix

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 
+from codemend.catalog.api import Kind
 from codemend.catalog.pattern import Form, parse_template
 from codemend.catalog.rule import Rule
 from codemend.catalog.typetext import dotted
@@ -17,6 +18,7 @@ from codemend.check.uses import Match, NoFix
 from codemend.semantic import members
 from codemend.semantic.flow import reaching
 from codemend.semantic.names import BUILTINS
+from codemend.semantic.overriding import overrider
 from codemend.semantic.resolver import Resolver
 from codemend.semantic.scopes import How, Place
 from codemend.semantic.sites import Site
@@ -77,6 +79,10 @@ def doubts(resolver: Resolver, found: Match, pieces: list[Piece]) -> Iterator[st
     for module in {name.partition(".")[0] for name in names_used(found.rule)} - sys.stdlib_module_names - BUILTINS:
         if not shelf.owner(module) and module not in resolver.module.source.text:
             yield f"the replacement needs `{module}`, which may not be installed"
+    cls, _, member = found.referent.path.rpartition(".")
+    is_of_value = isinstance(found.site.node, ast.Attribute) and resolver.libraries.kind(cls) is Kind.CLASS
+    if is_of_value and (own := overrider(resolver, resolver.libraries.canonical(cls), member, found.referent.subclass)):
+        yield f"the value may be of your `{own.name}`, which has its own `{member}`"
     if found.pattern.inside:
         return
     yield from _effect_doubts(resolver, found, pieces)

@@ -1,10 +1,8 @@
 """What a name or an attribute refers to, among the things that have rules."""
 
 import ast
-import dataclasses
 import itertools
 import re
-from pathlib import Path
 
 from codemend.catalog.api import Kind
 from codemend.catalog.typetext import dotted
@@ -23,7 +21,6 @@ from codemend.semantic.usage import Uses
 from codemend.semantic.values import NONE, Defined, Display, Evidence, Foreign, Instance, Object, Option, Symbol, Type
 
 MOST_FILES = 40
-MOST_OVERRIDERS = 200
 _MUTATORS = {"append", "extend", "insert", "add", "update", "remove", "discard", "clear", "sort", "reverse"}
 
 
@@ -34,7 +31,6 @@ class Referents:
         self._resolver, self._libraries, self._index = resolver, resolver.libraries, index
         self.rules_for = index.rules_for
         self._owning: dict[int, list[str]] = {}
-        self._overridden: dict[str, bool] = {}
 
     def of_name(self, site: Site, *, is_alias: bool) -> list[Referent]:
         """`is_alias` says that the file gives this name to something with rules, so that a variable counts too."""
@@ -101,9 +97,6 @@ class Referents:
         guessed = {referent.evidence for referent in found if referent.rules} & {Evidence.USAGE, Evidence.NAME}
         if guessed and (self._may_be_builtin(site, found) or self._goes_on_unlike_it(site)):
             return []
-        if of_base and any(r.rules for r in found) and self._project_overrides(node.attr):
-            # The value may be of that subclass, whose method the replacement would not call.
-            found = [dataclasses.replace(r, evidence=max(r.evidence, Evidence.INFERENCE)) for r in found]
         is_doubtful = Evidence.USAGE in guessed or (guessed and not is_rare)
         return [] if is_doubtful and self._project_defines(node.attr) else found
 
@@ -236,20 +229,9 @@ class Referents:
 
     def _project_defines(self, name: str) -> bool:
         """Whether the project has a member of this name itself, which explains the use better than a guess."""
-        paths = self._resolver.project.files.mentioning(name)[:MOST_FILES]
-        return self._any_holds(re.compile(rf"def {name}\b|self\.{name} *[=:][^=]"), paths)
-
-    def _project_overrides(self, name: str) -> bool:
-        """Whether one of the project's classes has a method of this name. Files that call `super` are tried first."""
-        if name not in self._overridden:
-            files = self._resolver.project.files
-            extending = set(files.mentioning("super"))
-            paths = sorted(files.mentioning(name), key=lambda path: path not in extending)[:MOST_OVERRIDERS]
-            self._overridden[name] = self._any_holds(re.compile(rf"def {name}\(\s*(self|cls)\b"), paths)
-        return self._overridden[name]
-
-    def _any_holds(self, definition: re.Pattern[str], paths: list[Path]) -> bool:
-        others = filter(None, map(self._resolver.project.files.read, paths))
+        files = self._resolver.project.files
+        definition = re.compile(rf"def {name}\b|self\.{name} *[=:][^=]")
+        others = filter(None, map(files.read, files.mentioning(name)[:MOST_FILES]))
         sources = itertools.chain([self._resolver.module.source], others)
         return any(definition.search(source.text) for source in sources)
 

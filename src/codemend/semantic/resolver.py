@@ -6,7 +6,7 @@ from codemend.catalog.api import Kind
 from codemend.semantic import calls, containers, members, names
 from codemend.semantic.libraries import Libraries
 from codemend.semantic.project import Project
-from codemend.semantic.scopes import Module, Place
+from codemend.semantic.scopes import Module, Place, Scope
 from codemend.semantic.sites import Site
 from codemend.semantic.solver import Solver
 from codemend.semantic.tables import declared_type
@@ -46,6 +46,8 @@ class Resolver:
         self._nearby: Resolver | None = None
         self.calls: dict[tuple[str, Module], list[Site]] = {}
         """The calls of each name in each module, as `parameters` finds them."""
+        self.definers: dict[str, list[Scope]] = {}
+        """The project's classes with a method of each name, as `overriding` finds them."""
         self.guesser, self.far = guesser, far
 
     @property
